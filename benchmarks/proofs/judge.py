@@ -53,7 +53,7 @@ def _setup(batch: Batch, path: Path) -> list[str]:
     """The module's name and options, as Lake would pass them."""
     if batch.project.root is None:
         return []
-    lake = _run(batch, [batch.project.toolchain.lake, "setup-file", batch.path, "--no-build"])
+    lake = _run(batch, [batch.project.environment["LAKE"], "setup-file", batch.path])
     if lake.returncode:
         raise TactfulError(f"the imports of {batch.path} are not built: run `lake build`")
     setup = path.with_suffix(".json")

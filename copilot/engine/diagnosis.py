@@ -6,7 +6,7 @@ from pathlib import Path
 
 from copilot.errors import Check, TactfulError
 from copilot.lean.build import BuildError, build_library
-from copilot.lean.toolchain import NoLeanError, Project, Toolchain
+from copilot.lean.toolchain import DIFFERENCE_FIX, NoLeanError, Project, Toolchain
 from copilot.lean.workspace import PLUGIN
 from copilot.model import diagnose as diagnose_model
 from copilot.paths import cache_dir
@@ -30,14 +30,14 @@ def _cache() -> Check:
     return Check("cache", "ok", str(folder))
 
 
-def _project(folder: Path) -> Check:
+def _project(folder: Path) -> list[Check]:
     try:
-        root = Project.find(folder).root
-    except TactfulError as error:
-        return Check("project", "fatal", str(error))
-    return Check(
-        "project", "ok", str(root or "none here; lone files can import Init, Std and Lean")
-    )
+        project = Project.find(folder)
+    except (TactfulError, OSError) as error:
+        return [Check("project", "fatal", str(error))]
+    place = str(project.root or "none here; lone files can import Init, Std and Lean")
+    packages = [Check("package", "warning", it, DIFFERENCE_FIX) for it in project.differences]
+    return [Check("project", "ok", place), *packages]
 
 
 def _library(toolchain: Toolchain, name: str, library: str, loss: str) -> Check:
@@ -60,7 +60,7 @@ def diagnose(folder: Path) -> tuple[Toolchain | None, list[Check]]:
         return None, [Check("lean", "fatal", str(error), fix), cache, *diagnose_model()]
     checks = [
         Check("lean", "ok", f"{toolchain.version} at {toolchain.lean}"),
-        _project(folder),
+        *_project(folder),
         cache,
     ]
     if cache.status != "fatal":

@@ -1,11 +1,9 @@
 """Finds the Lean toolchain and the Lake project that a file belongs to."""
 
-import json
+import logging
 import os
 import re
 import shutil
-import subprocess
-import sys
 import threading
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -13,10 +11,17 @@ from functools import lru_cache
 from pathlib import Path
 
 from copilot.errors import TactfulError
+from copilot.lean import elan
+from copilot.lean.lake import lake_environment
+from copilot.lean.packages import MANIFEST, OVERRIDES, project_root, read_packages
+from copilot.lean.programs import output_of
 from copilot.paths import cache_dir
 from copilot.system import program
 
-LAKE_FILES = ("lakefile.toml", "lakefile.lean", "lake-manifest.json")
+logger = logging.getLogger(__name__)
+
+LAKE_FILES = ("lakefile.toml", "lakefile.lean", MANIFEST, OVERRIDES)
+DIFFERENCE_FIX = "save any work that you have there, then run `lake build`, which replaces it"
 _finding = threading.Lock()
 
 
@@ -29,37 +34,17 @@ def installed_prefix() -> Path:
     return cache_dir() / "lean"
 
 
-def _output(command: list[str], folder: Path, environment: dict[str, str] | None = None) -> str:
-    done = subprocess.run(
-        command,
-        cwd=folder,
-        env=environment,
-        stdin=subprocess.DEVNULL,
-        capture_output=True,
-        encoding="utf-8",
-        errors="replace",
-    )
-    if done.returncode:
-        reason = " ".join((done.stderr or done.stdout).split())[:300]
-        raise TactfulError(f"`{Path(command[0]).name} {command[1]}` failed in {folder}: {reason}")
-    return done.stdout.strip()
-
-
-def _elan_home() -> Path:
-    return Path(os.environ.get("ELAN_HOME") or Path.home() / ".elan")
-
-
-def _find_lean() -> str:
+def _find_lean(folder: Path) -> Path:
     # An editor started from the desktop often lacks elan's folder on its PATH.
     folders = [
         os.environ.get("PATH", ""),
-        str(_elan_home() / "bin"),
+        str(elan.home() / "bin"),
         str(installed_prefix() / "bin"),
     ]
     lean = shutil.which("lean", path=os.pathsep.join(folders))
     if lean is None:
         raise NoLeanError("Lean was not found: install it with elan, or run `tactful setup`")
-    return lean
+    return elan.lean_for(folder) if elan.is_proxy(Path(lean)) else Path(lean)
 
 
 @dataclass(frozen=True)
@@ -70,10 +55,10 @@ class Toolchain:
 
     @staticmethod
     def find(folder: Path) -> "Toolchain":
-        """The Lean that the user gets in `folder`; elan reads `lean-toolchain` from there."""
-        lean = _find_lean()
-        prefix = Path(_output([lean, "--print-prefix"], folder))
-        banner = _output([str(program(prefix / "bin", "lean")), "--version"], folder)
+        """The Lean that the user gets in `folder`, where `lean-toolchain` may choose it."""
+        lean = _find_lean(folder)
+        prefix = Path(output_of([lean, "--print-prefix"], folder))
+        banner = output_of([program(prefix / "bin", "lean"), "--version"], folder)
         found = re.search(r"version (4[^,)]*)(?:.*commit (\w+))?", banner)
         if found is None:
             raise TactfulError(f"{lean} is not Lean 4: it says `{banner}`")
@@ -98,37 +83,6 @@ class Toolchain:
         return {**os.environ, "PATH": path}
 
 
-def _lake_root(folder: Path) -> Path | None:
-    for candidate in [folder, *folder.parents]:
-        if any((candidate / name).is_file() for name in ("lakefile.toml", "lakefile.lean")):
-            # A dependency is built by, and seen through, the project that requires it.
-            if candidate.parts[-3:-1] == (".lake", "packages"):
-                return candidate.parents[2]
-            return candidate
-    return None
-
-
-def _require_dependencies(root: Path) -> None:
-    """Lake would download what is missing and write a manifest; that is the user's decision."""
-    fix = "run `lake build` there first"
-    try:
-        manifest = json.loads((root / "lake-manifest.json").read_bytes())
-    except (OSError, ValueError) as error:
-        raise TactfulError(f"{root} has no readable lake-manifest.json: {fix}") from error
-    packages = root / (manifest.get("packagesDir") or ".lake/packages")
-    for package in manifest.get("packages", []):
-        name = package["name"].strip("«»")
-        if package.get("type") == "git" and not (packages / name).is_dir():
-            raise TactfulError(f"{root} needs {name}, which is not downloaded: {fix}")
-
-
-def _lake_environment(root: Path, toolchain: Toolchain) -> dict[str, str]:
-    _require_dependencies(root)
-    show = "import json, os; print(json.dumps(dict(os.environ)))"
-    command = [str(toolchain.lake), "env", sys.executable, "-I", "-S", "-c", show]
-    return dict(json.loads(_output(command, root, toolchain.environment).splitlines()[-1]))
-
-
 @dataclass(frozen=True)
 class Project:
     """A Lake project, or the surroundings of a lone file when `root` is None."""
@@ -136,21 +90,28 @@ class Project:
     root: Path | None
     toolchain: Toolchain
     environment: dict[str, str] = field(compare=False, repr=False)
+    """Lake is to be run only as the `LAKE` in here, which cannot change a package."""
+    differences: tuple[str, ...] = field(default=(), compare=False)
+    """A sentence for each package that is not what the manifest says. It is used as it is."""
 
     @staticmethod
     def folder_of(path: Path) -> Path:
         """The folder that decides a file's project: its Lake root, else its own folder."""
         path = path.resolve()
         folder = next(folder for folder in [path, *path.parents] if folder.is_dir())
-        return _lake_root(folder) or folder
+        return project_root(folder) or folder
 
     @staticmethod
     def find(path: Path) -> "Project":
         folder = Project.folder_of(path)
         toolchain = Toolchain.find(folder)
-        if _lake_root(folder) is None:
-            return Project(None, toolchain, toolchain.environment)
-        return Project(folder, toolchain, _lake_environment(folder, toolchain))
+        if project_root(folder) is None:
+            # With no such program, Lean's worker spares itself the call.
+            return Project(None, toolchain, {**toolchain.environment, "LAKE": f"{os.devnull}.none"})
+        packages = read_packages(folder)
+        environment = lake_environment(folder, packages, toolchain.lake, toolchain.environment)
+        differences = tuple(filter(None, (package.difference() for package in packages)))
+        return Project(folder, toolchain, environment, differences)
 
     def _search_path(self, variable: str, *last: Path) -> tuple[Path, ...]:
         entries = filter(None, self.environment.get(variable, "").split(os.pathsep))
@@ -188,19 +149,27 @@ def stamp(paths: Iterable[Path | None]) -> tuple[int, ...]:
 def settings_stamp(folder: Path) -> tuple[int, ...]:
     """Changes with any of the files that decide a folder's project and its toolchain."""
     chosen = (above / "lean-toolchain" for above in [folder, *folder.parents])
-    return stamp([*(folder / name for name in LAKE_FILES), *chosen, _elan_home() / "settings.toml"])
+    installed = (elan.home() / name for name in ("settings.toml", "toolchains"))
+    return stamp([*(folder / name for name in LAKE_FILES), *chosen, *installed])
 
 
 @lru_cache(maxsize=64)
 def _project_in(folder: Path, settings: object) -> Project:
-    return Project.find(folder)
+    project = Project.find(folder)
+    for difference in project.differences:
+        logger.warning("%s; Tactful uses it as it is: %s", difference, DIFFERENCE_FIX)
+    return project
 
 
 def project_of(path: Path) -> Project:
     """Lake is asked once for each project, and again when its settings change."""
     folder = Project.folder_of(path)
     with _finding:
-        return _project_in(folder, settings_stamp(folder))
+        settings = settings_stamp(folder)
+        project = _project_in(folder, settings)
+        if project.root and not Path(project.environment["LAKE"]).exists():
+            _project_in.cache_clear()  # The cache folder was cleared.
+        return _project_in(folder, settings)
 
 
 def _locate(roots: tuple[Path, ...], module: str, suffix: str) -> Path | None:

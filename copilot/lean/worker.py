@@ -3,7 +3,6 @@
 import asyncio
 import contextlib
 import logging
-import os
 import uuid
 from collections import deque
 from collections.abc import Sequence
@@ -87,9 +86,6 @@ class Worker:
 
     async def start(self, text: str, options: Sequence[str] = (PROMPT_REPORTS,)) -> None:
         """Lean ends by itself when our end of its pipe closes, so it cannot outlive us."""
-        environment = dict(self.project.environment)
-        if self.project.root is None:
-            environment["LAKE"] = os.devnull + ".none"  # Spares a lone file the call to Lake.
         # `--worker` skips the watchdog, which would load every `.ilean` of Mathlib. It is not a
         # public interface, so we use it only on toolchains that the plugin compiles with.
         mode = ["--worker", f"--plugin={self.plugin.shared}"] if self.plugin else ["--server"]
@@ -99,7 +95,7 @@ class Worker:
             *options,
             "--tstack=65536",
             cwd=self.project.root or Project.folder_of(self.path),
-            env=environment,
+            env=self.project.environment,
         )
         system.lower_priority(self._process.pid)
         self._drain = asyncio.create_task(self._drain_stderr())

@@ -1,5 +1,7 @@
 """The requests and notifications. docs/lsp.md describes them."""
 
+import asyncio
+import logging
 from typing import get_args
 
 from lsprotocol import types
@@ -7,6 +9,7 @@ from pygls.exceptions import JsonRpcInvalidParams
 
 from copilot.engine import Answer, fill_sorries
 from copilot.errors import TactfulError
+from copilot.lean import toolchain
 from copilot.lean.scope import Json
 from copilot.lean.source import sorries
 from copilot.server import repairs, wire
@@ -20,6 +23,20 @@ from copilot.text import Document
 MOST_PREMISES = 500
 
 server = Sidecar()
+
+
+class _Warnings(logging.Handler):
+    """Shows what is logged, from any thread, in the editor."""
+
+    def __init__(self) -> None:
+        super().__init__(logging.WARNING)
+        self._loop = asyncio.get_running_loop()
+
+    def emit(self, record: logging.LogRecord) -> None:
+        shown = types.ShowMessageParams(
+            types.MessageType.Warning, f"Tactful: {record.getMessage()}"
+        )
+        self._loop.call_soon_threadsafe(server.window_show_message, shown)
 
 
 def serve() -> None:
@@ -65,6 +82,7 @@ def initialize(params: types.InitializeParams) -> None:
 
 @server.feature(types.INITIALIZED)
 def initialized(params: types.InitializedParams) -> None:
+    toolchain.logger.addHandler(_Warnings())
     server.publish_status()
 
 

@@ -1,0 +1,114 @@
+"""Runs Lake in a way in which it cannot change a package.
+
+Loading a project makes Lake check out, clean or clone again each git package that differs from the
+manifest, and write the manifest if there is none. So Lake never loads the user's project as its
+workspace. It loads a view in our cache, whose manifest lists the project and all its packages as
+plain folders. Lake acts on no other manifest, whatever happens to the project's files meanwhile.
+"""
+
+import contextlib
+import hashlib
+import json
+import os
+import re
+import sys
+import tomllib
+from pathlib import Path
+
+from filelock import FileLock
+
+from copilot.errors import TactfulError
+from copilot.lean.packages import MANIFEST, Package, lakefile
+from copilot.lean.programs import output_of
+from copilot.paths import cache_dir
+
+# Lean's worker takes a program from `$LAKE`, but no arguments for it.
+_FLAGS = "--no-build --no-cache"
+_SCRIPT_NAME, _SCRIPT = (
+    ("lake.cmd", f'@"%TACTFUL_LAKE%" --dir "%~dp0." {_FLAGS} %*\r\n')
+    if sys.platform == "win32"
+    else ("lake", f'#!/bin/sh\nexec "$TACTFUL_LAKE" --dir "${{0%/*}}" {_FLAGS} "$@"\n')
+)
+# Lake takes these from the workspace's own package, for files that are in no library and for
+# packages that do not set them.
+_INHERITED = ("leanOptions", "moreServerOptions", "enableArtifactCache", "restoreAllArtifacts")
+_SHOW_ENVIRONMENT = "import json, os; print(json.dumps(dict(os.environ)))"
+
+
+def _toml(value: object) -> str:
+    if isinstance(value, dict):
+        return "{" + ", ".join(f"{_toml(key)} = {_toml(it)}" for key, it in value.items()) + "}"
+    if isinstance(value, list):
+        return "[" + ", ".join(map(_toml, value)) + "]"
+    return json.dumps(value, ensure_ascii=False)
+
+
+def _write(path: Path, text: str, mode: int = 0o644) -> None:
+    """In one step, since the workers of other windows may be reading it."""
+    if not path.exists() or path.read_bytes() != text.encode():
+        draft = path.with_name("draft")
+        draft.write_bytes(text.encode())
+        draft.chmod(mode)
+        draft.replace(path)
+
+
+def _configured_options(root: Path) -> object:
+    """What the user gave with `-K`. Lake remembers it, in a place that depends on its version."""
+    for folder in ("config/0", "config/[anonymous]", ""):
+        with contextlib.suppress(OSError, ValueError, KeyError):
+            trace = root / ".lake" / folder / "lakefile.olean.trace"
+            return json.loads(trace.read_bytes())["options"]
+    return {}
+
+
+def _write_view(
+    view: Path, settings: dict[str, object], options: object, packages: list[Package]
+) -> None:
+    entries = [
+        {"name": it.name, "scope": it.scope, "configFile": it.config_file, "dir": str(it.folder)}
+        | {"type": "path", "inherited": False}
+        for it in packages
+    ]
+    _write(view / MANIFEST, json.dumps({"version": 7, "packages": entries}))
+    # The manifest has the real folder. Should it be deleted, Lake's update must fail at once.
+    require = {"name": settings["name"], "path": "nowhere", "options": options}
+    config: dict[str, object] = {"name": "tactful_view", "require": [require]}
+    config |= {key: settings[key] for key in _INHERITED if key in settings}
+    _write(view / "lakefile.toml", "".join(f"{k} = {_toml(v)}\n" for k, v in config.items()))
+    _write(view / _SCRIPT_NAME, _SCRIPT, 0o755)
+
+
+def lake_environment(
+    root: Path, packages: list[Package], lake: Path, environment: dict[str, str]
+) -> dict[str, str]:
+    """What `lake env` gives, but with a `$LAKE` that loads the view and builds nothing."""
+    for package in packages:
+        if package.checkout and not package.checkout.is_dir():
+            lack = f"{root} needs {package.name}, which is not downloaded"
+            raise TactfulError(f"{lack}: run `lake build` there first")
+    config, options = lakefile(root), _configured_options(root)
+    # Lake keeps the options with which it first read a lakefile, so new ones need a new view.
+    state = repr((root, lake, config and config.read_bytes(), options))
+    view = cache_dir().absolute() / "views" / hashlib.sha256(state.encode()).hexdigest()[:16]
+    view.mkdir(parents=True, exist_ok=True)
+    with FileLock(view / "lock"):
+        translation = view / "project.toml"
+        if not translation.exists():
+            # This reads the project's lakefile alone, and none of its packages.
+            (draft := view / "draft").unlink(missing_ok=True)
+            output_of([lake, "translate-config", "toml", draft], root, environment)
+            draft.replace(translation)
+        settings = tomllib.loads(translation.read_text("utf-8"))
+        _write_view(view, settings, options, [*packages, Package(settings["name"], root)])
+        show = [sys.executable, "-I", "-S", "-c", _SHOW_ENVIRONMENT]
+        try:
+            printed = output_of([lake, "env", f"--dir={view}", *show], root, environment)
+        except TactfulError as error:
+            if not (new := re.search(r"dependency '(.+?)' of '.*?' not in manifest", str(error))):
+                raise
+            lack = f"{root} needs {new[1]}, which is not in its manifest"
+            raise TactfulError(f"{lack}: run `lake update {new[1]}` there") from error
+    found: dict[str, str] = json.loads(printed.splitlines()[-1])
+    folders = found["LEAN_PATH"].split(os.pathsep)
+    found["LEAN_PATH"] = os.pathsep.join(it for it in folders if view.name not in it)
+    return {**found, "LAKE": str(view / _SCRIPT_NAME), "TACTFUL_LAKE": str(lake)}
