@@ -1,6 +1,7 @@
 """Finds the Lean toolchain and the Lake project that a file belongs to."""
 
 import logging
+import multiprocessing
 import os
 import re
 import shutil
@@ -156,7 +157,8 @@ def settings_stamp(folder: Path) -> tuple[int, ...]:
 @lru_cache(maxsize=64)
 def _project_in(folder: Path, settings: object) -> Project:
     project = Project.find(folder)
-    for difference in project.differences:
+    # The processes of a job would each repeat what the command has said.
+    for difference in () if multiprocessing.parent_process() else project.differences:
         logger.warning("%s; Tactful uses it as it is: %s", difference, DIFFERENCE_FIX)
     return project
 
