@@ -1,18 +1,15 @@
 """One Lean process with one open document."""
 
 import asyncio
-import contextlib
+import itertools
+import json
 import logging
-import uuid
+import re
+from asyncio.subprocess import PIPE, Process
 from collections import deque
 from collections.abc import Sequence
 from pathlib import Path
-from types import SimpleNamespace
 from typing import Any
-
-from pygls.client import JsonRPCClient
-from pygls.exceptions import JsonRpcException
-from pygls.protocol import JsonRPCProtocol
 
 from copilot import system
 from copilot.errors import TactfulError
@@ -41,44 +38,23 @@ class RefusedError(TactfulError):
     """Lean answered a request with an error, for instance because its time was up."""
 
 
-class _PlainProtocol(JsonRPCProtocol):
-    """Keeps messages as plain JSON, and hands those that are no response to the worker."""
-
-    worker: "Worker"
-
-    def structure_message(self, data: dict[str, Json]) -> Json:
-        return data
-
-    def handle_message(self, message: Json) -> None:
-        if "method" in message:
-            self.worker.received(message)
-        elif message["id"] in self._request_futures:
-            error = message.get("error")
-            failure: Json = error and SimpleNamespace(**{"data": None, **error})
-            self._handle_response(message["id"], message.get("result"), failure)
-
-
 class Worker:
+    _process: Process
+
     def __init__(self, project: Project, path: Path, plugin: Library | None) -> None:
         self.project, self.path, self.plugin = project, path, plugin
         self._uri = path.as_uri()
-        self._client = JsonRPCClient(_PlainProtocol)
-        self._protocol: _PlainProtocol = self._client.protocol  # type: ignore[assignment]
-        self._protocol.worker = self
+        self._numbers = itertools.count()
+        self._answers: dict[int, asyncio.Future[Json]] = {}
+        self._reading: asyncio.Task[None] | None = None
         self._version = 0
         self._diagnostics: list[Json] = []
         self._stderr: deque[str] = deque(maxlen=5)
         self._lost = False
 
     @property
-    def _process(self) -> asyncio.subprocess.Process:
-        assert self._client._server is not None
-        return self._client._server
-
-    @property
     def alive(self) -> bool:
-        process = self._client._server
-        return not self._lost and process is not None and process.returncode is None
+        return not self._lost and self._reading is not None and self._process.returncode is None
 
     @property
     def memory(self) -> int:
@@ -89,26 +65,56 @@ class Worker:
         # `--worker` skips the watchdog, which would load every `.ilean` of Mathlib. It is not a
         # public interface, so we use it only on toolchains that the plugin compiles with.
         mode = ["--worker", f"--plugin={self.plugin.shared}"] if self.plugin else ["--server"]
-        await self._client.start_io(
-            str(self.project.toolchain.lean),
+        self._process = await asyncio.create_subprocess_exec(
+            self.project.toolchain.lean,
             *mode,
             *options,
             "--tstack=65536",
             cwd=self.project.root or Project.folder_of(self.path),
             env=self.project.environment,
+            stdin=PIPE,
+            stdout=PIPE,
+            stderr=PIPE,
         )
         system.lower_priority(self._process.pid)
-        self._drain = asyncio.create_task(self._drain_stderr())
+        self._reading = asyncio.create_task(self._read())
         greeting: Json = {"processId": None, "rootUri": None, "capabilities": {}}
         if self.plugin:
-            self._protocol.send_request("initialize", greeting)  # A worker does not answer it.
+            self._send(id=-1, method="initialize", params=greeting)  # A worker does not answer it.
         else:
             await self.request("initialize", greeting)
-            self._protocol.notify("initialized", {})
+            self._notify("initialized", {})
         document = {"uri": self._uri, "languageId": "lean4", "version": 0, "text": text}
-        self._protocol.notify(
+        self._notify(
             "textDocument/didOpen", {"textDocument": document, "dependencyBuildMode": "never"}
         )
+
+    def _send(self, **message: Json) -> None:
+        if self.alive and self._process.stdin:
+            body = json.dumps({"jsonrpc": "2.0", **message}).encode()
+            self._process.stdin.write(b"Content-Length: %d\r\n\r\n%s" % (len(body), body))
+
+    def _notify(self, method: str, params: Json) -> None:
+        self._send(method=method, params=params)
+
+    async def _read(self) -> None:
+        stdout = self._process.stdout
+        assert stdout is not None
+        drain = asyncio.create_task(self._drain_stderr())
+        try:
+            # The user's own code runs in Lean, and may print between the messages.
+            while line := await stdout.readline():
+                if length := re.search(rb"Content-Length: (\d+)\r\n", line):
+                    await stdout.readuntil(b"\r\n")
+                    body = await stdout.readexactly(int(length[1]))
+                    self._received(json.loads(body.decode(errors="replace")))
+        except (EOFError, ValueError) as error:
+            logger.debug("lean sent no whole message: %r", error)
+        finally:
+            self.kill()
+            await asyncio.wait([drain], timeout=1)  # Its last words say why it ended.
+            while self._answers:
+                self._answers.popitem()[1].set_result({"error": {"code": _WORKER_DIED[0]}})
 
     async def _drain_stderr(self) -> None:
         assert self._process.stderr is not None
@@ -116,9 +122,12 @@ class Worker:
             self._stderr.append(chunk.decode(errors="replace"))
             logger.debug("lean: %s", self._stderr[-1])
 
-    def received(self, message: Json) -> None:
-        if "id" in message:
-            self._protocol._send_data({"jsonrpc": "2.0", "id": message["id"], "result": None})
+    def _received(self, message: Json) -> None:
+        if "method" not in message:
+            if answer := self._answers.pop(message.get("id"), None):
+                answer.set_result(message)
+        elif "id" in message:
+            self._send(id=message["id"], result=None)
         elif (
             message["method"] == "textDocument/publishDiagnostics"
             and message["params"].get("version", self._version) == self._version
@@ -129,28 +138,24 @@ class Worker:
         """A worker that has not answered after `patience` seconds is stuck, and is ended."""
         if not self.alive:
             raise self._loss()
-        number = uuid.uuid4().hex
-        answer = self._protocol.send_request_async(method, params, number)
+        number = next(self._numbers)
+        self._send(id=number, method=method, params=params)
+        answer = self._answers[number] = asyncio.get_running_loop().create_future()
         if patience is not None:
             # The timer outlives a cancelled request, as does a tactic that ignores its limit.
             timer = asyncio.create_task(self._end_if_stuck(patience))
             answer.add_done_callback(lambda _: timer.cancel())
-            answer.add_done_callback(ignore_outcome)
         try:
-            return await asyncio.shield(answer)
+            message = await asyncio.shield(answer)
         except asyncio.CancelledError:
-            if self.alive:
-                self._protocol.notify("$/cancelRequest", {"id": number})
-            if patience is None:
-                answer.cancel()
+            self._notify("$/cancelRequest", {"id": number})
             raise
-        except JsonRpcException as error:
-            if error.code not in _WORKER_DIED:
-                raise RefusedError(f"Lean refused a request: {error.message}") from error
-            self.kill()
-            raise self._loss() from error
-        except RuntimeError as error:  # How pygls reports that the process has ended.
-            raise self._loss() from error
+        if (error := message.get("error")) is None:
+            return message.get("result")
+        if error["code"] not in _WORKER_DIED:
+            raise RefusedError(f"Lean refused a request: {error['message']}")
+        self.kill()
+        raise self._loss()
 
     async def _end_if_stuck(self, patience: float) -> None:
         await asyncio.sleep(patience)
@@ -174,7 +179,7 @@ class Worker:
         self._version += 1
         self._diagnostics = []
         document = {"uri": self._uri, "version": self._version}
-        self._protocol.notify(
+        self._notify(
             "textDocument/didChange", {"textDocument": document, "contentChanges": [{"text": text}]}
         )
 
@@ -197,6 +202,7 @@ class Worker:
 
     async def close(self) -> None:
         self.kill()
-        if self._client._server is not None:
-            with contextlib.suppress(TimeoutError, asyncio.IncompleteReadError):
-                await asyncio.wait_for(self._client.stop(), 5)  # type: ignore[no-untyped-call]
+        if self._reading:
+            await asyncio.wait(
+                [self._reading, asyncio.create_task(self._process.wait())], timeout=5
+            )
