@@ -37,6 +37,38 @@ def test_a_malformed_request_is_answered(editor):
         editor.request("textDocument/hover", {"position": "here"})
 
 
+@pytest.mark.parametrize(
+    ("method", "params", "complaint"),
+    [
+        ("suggest", None, "params.textDocument is missing"),
+        ("suggest", [1], "params must be an object"),
+        ("suggest", {**NOWHERE, "mode": "fast @ once"}, "params.mode must be one of"),
+        ("suggest", {**NOWHERE, "position": {"line": -1}}, "line must be.*character is missing"),
+        ("sorries", {**NOWHERE, "search": "no"}, "search must be true or false"),
+        ("fillSorries", {"textDocument": {"uri": 3}}, "textDocument.uri must be a string"),
+        ("fillSorries", {**NOWHERE, "workDoneToken": {}}, "workDoneToken must be"),
+        ("premises", {**NOWHERE, "limit": True}, "limit must be a whole number"),
+        ("premises", {**NOWHERE, "limit": None, "unknown": 1}, "is not open"),
+        ("premiseTactics", {**NOWHERE, "names": "abc"}, "names must be a list"),
+        ("premiseLocation", {**NOWHERE, "name": "a"}, "module is missing"),
+    ],
+)
+def test_a_wrong_parameter_is_named(editor, method, params, complaint):
+    with pytest.raises(RequestError, match=f"-32602.*{complaint}"):
+        editor.request(f"tactful/{method}", params)
+
+
+def test_a_wrong_option_is_named():
+    wrong = {"proveSeconds": "9", "without": "model", "hover": 0}
+    with Editor(initialize=False) as editor:
+        for name, value in wrong.items():
+            with pytest.raises(RequestError, match=f"initializationOptions.{name} must be"):
+                editor.initialize({name: value}, None)
+        with pytest.raises(RequestError, match="initializationOptions must be an object"):
+            editor.initialize([], None)
+        editor.initialize({"hover": None, "without": ["model"], "searchSeconds": 1}, None)
+
+
 def test_a_client_without_markdown_gets_plain_text(editor, tmp_path):
     _, at = editor.open(tmp_path / "A.lean", EASY)
     contents = editor.request("textDocument/hover", at)["contents"]

@@ -2,7 +2,6 @@
 
 import asyncio
 import logging
-from typing import get_args
 
 from lsprotocol import types
 from pygls.exceptions import JsonRpcInvalidParams
@@ -15,6 +14,16 @@ from copilot.lean.source import sorries
 from copilot.server import repairs, wire
 from copilot.server.documents import Revision
 from copilot.server.options import Options
+from copilot.server.parameters import (
+    AtCursor,
+    InDocument,
+    PremiseLocationParams,
+    PremisesParams,
+    PremiseTacticsParams,
+    SorriesParams,
+    SuggestParams,
+    read,
+)
 from copilot.server.searches import Mode
 from copilot.server.sidecar import Sidecar
 from copilot.server.status import project_sorries
@@ -43,27 +52,9 @@ def serve() -> None:
     server.start_io()
 
 
-def _field(params: Json, name: str, kind: type, default: object = ...) -> Json:
-    """A parameter of one of our own requests, which pygls does not check."""
-    value = params
-    for part in name.split("."):
-        value = getattr(value, part, None)
-    if value is None and default is not ...:
-        return default
-    if not isinstance(value, kind) or (kind is int and value < 0):  # type: ignore[operator]
-        wanted = "a whole number from 0" if kind is int else f"a {kind.__name__}"
-        raise JsonRpcInvalidParams(f"{name} must be {wanted}, not {value!r}")
-    return value
-
-
-def _revision(params: Json) -> Revision:
-    return server.revision(_field(params, "textDocument.uri", str))
-
-
-def _cursor(params: Json) -> tuple[Revision, int]:
-    revision = _revision(params)
-    line, character = (_field(params, f"position.{part}", int) for part in ("line", "character"))
-    return revision, revision.document.from_utf16(line, character)
+def _cursor(params: AtCursor) -> tuple[Revision, int]:
+    revision, at = server.revision(params.text_document.uri), params.position
+    return revision, revision.document.from_utf16(at.line, at.character)
 
 
 async def _answer(revision: Revision, offset: int, mode: Mode) -> tuple[Answer, bool]:
@@ -75,7 +66,7 @@ async def _answer(revision: Revision, offset: int, mode: Mode) -> tuple[Answer, 
 @server.feature(types.INITIALIZE)
 def initialize(params: types.InitializeParams) -> None:
     try:
-        server.configure(Options.read(params.initialization_options))
+        server.configure(read(params.initialization_options, Options, "initializationOptions"))
     except TactfulError as error:
         raise JsonRpcInvalidParams(str(error)) from error
 
@@ -170,19 +161,17 @@ async def resolve_code_action(action: types.CodeAction) -> types.CodeAction:
 
 
 @server.feature("tactful/suggest")
-async def suggest(params: Json) -> Json:
+async def suggest(given: Json) -> Json:
+    params = read(given, SuggestParams)
     revision, offset = _cursor(params)
-    mode = _field(params, "mode", str, "invoked")
-    if mode not in get_args(Mode):
-        raise JsonRpcInvalidParams(f"mode must be one of {', '.join(get_args(Mode))}")
-    return wire.result(revision, *await _answer(revision, offset, mode))
+    return wire.result(revision, *await _answer(revision, offset, params.mode))
 
 
 @server.feature("tactful/fillSorries")
-async def fill(params: Json) -> Json:
-    revision = _revision(params)
+async def fill(given: Json) -> Json:
+    params = read(given, InDocument)
+    revision, token = server.revision(params.text_document.uri), params.work_done_token
     total, seconds = len(sorries(revision.text)), server.options.search_seconds
-    token = getattr(params, "workDoneToken", None)
     with server.working(searching=True), server.reporting(token, "Filling sorries") as report:
         fillings = await server.while_current(
             revision,
@@ -200,26 +189,27 @@ async def fill(params: Json) -> Json:
 
 
 @server.feature("tactful/sorries")
-async def list_sorries(params: Json) -> Json:
-    search = _field(params, "search", bool, False)
-    token = getattr(params, "workDoneToken", None)
-    return await project_sorries(server, _revision(params), search, token)
+async def list_sorries(given: Json) -> Json:
+    params = read(given, SorriesParams)
+    revision = server.revision(params.text_document.uri)
+    return await project_sorries(server, revision, params.search, params.work_done_token)
 
 
 @server.feature("tactful/premises")
-async def premises(params: Json) -> Json:
+async def premises(given: Json) -> Json:
+    params = read(given, PremisesParams)
     revision, offset = _cursor(params)
-    query = _field(params, "query", str, "").strip()
-    limit = min(_field(params, "limit", int, 20), MOST_PREMISES)
+    query, limit = params.query.strip(), min(params.limit, MOST_PREMISES)
     with server.working():
         found = await server.engine.premises(revision.path, revision.text, offset, query, limit)
     return [wire.premise(revision, premise) for premise in found]
 
 
 @server.feature("tactful/premiseTactics")
-async def premise_tactics(params: Json) -> Json:
+async def premise_tactics(given: Json) -> Json:
+    params = read(given, PremiseTacticsParams)
     revision, offset = _cursor(params)
-    names = [str(name) for name in _field(params, "names", list)]
+    names = list(params.names)
     with server.working():
         found = await server.while_current(
             revision, server.engine.premise_tactics(revision.path, revision.text, offset, names)
@@ -229,9 +219,9 @@ async def premise_tactics(params: Json) -> Json:
 
 
 @server.feature("tactful/premiseLocation")
-async def premise_location(params: Json) -> types.Location | None:
-    revision = _revision(params)
-    name, module = _field(params, "name", str), _field(params, "module", str)
+async def premise_location(given: Json) -> types.Location | None:
+    params = read(given, PremiseLocationParams)
+    revision, name, module = server.revision(params.text_document.uri), params.name, params.module
     with server.working():
         found = await server.engine.location(revision.path, revision.text, name, module)
     if found is None:

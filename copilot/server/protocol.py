@@ -10,13 +10,16 @@ from pygls.exceptions import (
     JsonRpcInvalidRequest,
     JsonRpcServerNotInitialized,
 )
-from pygls.protocol import LanguageServerProtocol, lsp_method
+from pygls.protocol import JsonRPCRequestMessage, LanguageServerProtocol, lsp_method
 
 
 class Protocol(LanguageServerProtocol):
     _initialized = False
 
     def structure_message(self, data: dict[str, Any]) -> Any:
+        if "id" in data and str(data.get("method")).startswith("tactful/"):
+            # pygls would turn the parameters into named tuples. `parameters.read` takes JSON.
+            return JsonRPCRequestMessage(data["id"], data["method"], "2.0", data.get("params"))
         try:
             return super().structure_message(data)
         except JsonRpcException:
