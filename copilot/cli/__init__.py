@@ -4,18 +4,23 @@ import argparse
 import asyncio
 import importlib
 import inspect
-import io
 import os
 import pkgutil
 import sys
 from importlib.metadata import version
+from typing import NoReturn
 
-from copilot.cli.command import FAILED, err, print_json
+from copilot.cli.command import FAILED, err, prepare_output, print_json, printable
 from copilot.errors import TactfulError
 
 
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        super().error(printable(message))  # It may quote a file name.
+
+
 def _parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(
+    parser = _Parser(
         prog="tactful",
         description="A local copilot for Lean 4 proofs that shows only what Lean has verified.",
         epilog="Exit status: 0 when all was done, 1 when goals remain, 2 on an error.",
@@ -30,8 +35,7 @@ def _parser() -> argparse.ArgumentParser:
 
 
 def main(argv: list[str] | None = None) -> int:
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding="utf-8")
+    prepare_output()
     args = _parser().parse_args(argv)
     try:
         status = args.run(args)
