@@ -213,12 +213,23 @@ def test_clearing_the_cache_does_no_harm(root):
     assert snapshot(root) == before
 
 
+def test_a_project_that_is_served_from_the_artifact_cache(toolchain, tmp_path, monkeypatch):
+    monkeypatch.setenv("LAKE_CACHE_DIR", str(tmp_path / "artifacts"))
+    lakefile = 'name = "p"\nenableArtifactCache = true\n[[require]]\nname = "d"\npath = "d"\n'
+    library = 'name = "d"\n[[lean_lib]]\nname = "D"\n'
+    for root in (tmp_path / "first", tmp_path / "second"):
+        write(root, {"lakefile.toml": lakefile, "d/lakefile.toml": library, "d/D.lean": ""})
+        lake(toolchain, root, "build", "D")
+        assert complaints(Project.find(root), root / "Use.lean", "import D\n") == []
+
+
 def test_lake_says_what_it_would_say_to_the_user(toolchain, tmp_path):
     lakefile = """import Lake
 open Lake DSL
 package «my-project» where
   leanOptions := #[⟨`pp.unicode.fun, true⟩, ⟨`autoImplicit, (get_config? loose).isSome⟩]
-  moreServerOptions := #[⟨`maxRecDepth, (600 : Nat)⟩]
+  moreServerOptions := #[⟨`maxRecDepth, (600 : Nat)⟩, ⟨`pp.unicode, true⟩, ⟨`weak.a, "é b"⟩]
+    |>.push ⟨`pp.unicode.fun, false⟩
 lean_lib Base where
   srcDir := "src"
 """

@@ -14,6 +14,7 @@ import re
 import sys
 import tomllib
 from pathlib import Path
+from typing import Any
 
 from filelock import FileLock
 
@@ -61,6 +62,26 @@ def _configured_options(root: Path) -> object:
     return {}
 
 
+def _read_settings(translation: str) -> dict[str, Any]:
+    """Line by line, for Lake writes `pp.proofs` beside `pp.proofs.withType`, which TOML forbids."""
+    settings: dict[str, Any] = {}
+    table = None
+    for line in translation.partition("\n[[")[0].split("\n"):
+        if line.startswith("["):
+            table = settings[line.strip("[]")] = []
+            continue
+        with contextlib.suppress(ValueError):
+            value, key = tomllib.loads(line), []
+            while isinstance(value, dict):
+                ((part, value),) = value.items()
+                key.append(part.removesuffix("?"))
+            if table is None:
+                settings[key[0]] = value
+            else:
+                table.append([".".join(f"«{part}»" for part in key), value])
+    return settings
+
+
 def _write_view(
     view: Path, settings: dict[str, object], options: object, packages: list[Package]
 ) -> None:
@@ -98,7 +119,7 @@ def lake_environment(
             (draft := view / "draft").unlink(missing_ok=True)
             output_of([lake, "translate-config", "toml", draft], root, environment)
             draft.replace(translation)
-        settings = tomllib.loads(translation.read_text("utf-8"))
+        settings = _read_settings(translation.read_text("utf-8"))
         _write_view(view, settings, options, [*packages, Package(settings["name"], root)])
         show = [sys.executable, "-I", "-S", "-c", _SHOW_ENVIRONMENT]
         try:
