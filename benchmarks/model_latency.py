@@ -13,15 +13,15 @@ from benchmarks.sampling import model_cpu_seconds
 from copilot.lean.workspace import Workspace
 from copilot.model import open_model
 from copilot.propose import Situation
-from copilot.propose.library import Library
 from copilot.propose.model import LanguageModel
+from copilot.propose.retrievers import Retrievers
 
 
 async def measure(source: Path, count: int) -> dict[str, float]:
-    workspace, library = Workspace(), Library(None)
+    workspace, retrievers = Workspace(), Retrievers(None)
     if (chosen := open_model()) is None:
         raise SystemExit("no model can run here: see `tactful doctor`")
-    model = LanguageModel(library, chosen)
+    model = LanguageModel(retrievers, chosen)
     times, cpu, tactics = [], [], []
     try:
         for batch in sample("goals", source, count, count, seed=0):
@@ -30,16 +30,16 @@ async def measure(source: Path, count: int) -> dict[str, float]:
                 hole = len(posed) - len("sorry"), len(posed)
                 async with workspace.open(batch.path, posed, *hole) as site:
                     goal = await site.describe(site.visits[0].goals[0].state)
-                    await library.retriever(site.scope).ready(site.scope)
-                    await library.for_goal(site.scope, goal)
-                    situation = Situation(site, goal, (), "", posed[problem.start :])
+                    await retrievers.at(site.scope).ready(site.scope)
+                    await retrievers.for_goal(site.scope, goal)
+                    situation = Situation(site, goal, (), "", None)
                     started = time.perf_counter()
                     tactics.append(len(list(await model.propose(situation))))
                     times.append(1000 * (time.perf_counter() - started))
                     cpu.append(1000 * model_cpu_seconds())
     finally:
         await model.close()
-        await library.close()
+        await retrievers.close()
         await workspace.close()
     return {
         "goals": len(times),

@@ -23,9 +23,9 @@ from benchmarks.proofs.problems import Batch, Problem, find_problems, sample, wa
 from benchmarks.repair_damage import DAMAGES
 from copilot.engine import Effort, Engine
 from copilot.errors import TactfulError
-from copilot.repair import broken_proofs, declaration_at, repair_declaration
+from copilot.repair import broken_proofs, repair_command
 from copilot.repair.draft import Draft
-from copilot.repair.outline import separator
+from copilot.repair.layout import separator
 from copilot.text import Edit
 
 TRIES_PER_DAMAGE = 2
@@ -46,9 +46,7 @@ class Trial:
 
 async def _broken(engine: Engine, batch: Batch, problem: Problem, proof: str) -> Draft | None:
     text = batch.text[: problem.proof_start] + proof + "\n"
-    command = declaration_at(text, problem.proof_start)
-    assert command
-    drafts = await broken_proofs(engine, batch.path, text, command)
+    drafts = await broken_proofs(engine, batch.path, text, problem.proof_start)
     return next((draft for draft in drafts if draft.faults), None)
 
 
@@ -77,24 +75,21 @@ async def _with_try(engine: Engine, batch: Batch, draft: Draft, limit: float) ->
     else:
         edits = [Edit(step.start, stop, "try?") for stop in (step.block.stop, step.stop)]
         if draft.faults[0].unfinished:
-            edits.insert(0, Edit(step.stop, step.stop, separator(text, step) + "try?"))
+            edits.insert(0, Edit(step.stop, step.stop, separator(draft.command, step) + "try?"))
     for edit in dict.fromkeys(edits):
-        with contextlib.suppress(TactfulError):
-            async with engine.workspace.open(
-                batch.path, text, draft.start - 1, draft.start
-            ) as site:
-                verdict = await site.check(edit.applied_to(text), limit)
-            if verdict and not verdict.errors:
-                return edit.applied_to(text)
+        edited = edit.applied_to(text)
+        with contextlib.suppress(TactfulError, TimeoutError):
+            opening = engine.workspace.open(batch.path, edited, draft.start - 1, draft.start)
+            async with asyncio.timeout(limit), opening as site:
+                if not site.baseline.errors:
+                    return edited
     return None
 
 
 async def _trial(
     engine: Engine, batch: Batch, problem: Problem, damage: str, draft: Draft, limit: float
 ) -> Trial:
-    command = declaration_at(draft.text, draft.start)
-    assert command
-    (repair,) = await repair_declaration(engine, batch.path, draft.text, command, limit, wait=True)
+    (repair,) = await repair_command(engine, batch.path, draft.text, draft.start, limit, wait=True)
     texts = (
         batch.text[: problem.stop],
         draft.text,
@@ -104,7 +99,9 @@ async def _trial(
     original, damaged, ours, peer = (t and t[problem.proof_start :].rstrip() for t in texts)
     assert original and damaged
     name = batch.identify(problem)
-    return Trial(name, damage, original, damaged, ours, peer, repair.seconds, repair.message)
+    return Trial(
+        name, damage, original, damaged, ours, peer, repair.seconds, repair.result.message or ""
+    )
 
 
 def _judged(batch: Batch, trials: dict[Problem, Trial]) -> list[Trial]:

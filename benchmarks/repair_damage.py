@@ -4,7 +4,8 @@ import random
 import re
 from collections.abc import Callable, Iterator
 
-from copilot.lean.source import IDENTIFIER, code
+from copilot.lean.names import IDENTIFIER
+from copilot.lean.textual.source import code
 
 Damage = Callable[[str, str, str, random.Random], Iterator[str]]
 """From the file before it, a statement and its proof: the damaged proofs."""

@@ -12,10 +12,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from benchmarks.proofs.judge import plain_lean
-from benchmarks.proofs.problems import PROOF_END, Batch, interleaved, sample
+from benchmarks.proofs.problems import PROOF_END, Batch, declarations, interleaved, sample
 from copilot.engine import Effort, Engine, Suggestion
-from copilot.lean.source import Command, code, split_declaration
-from copilot.repair.survey import declarations
+from copilot.lean.textual.source import Heading, code, split_declaration
 from copilot.text import Document, Edit, line_end, line_start
 
 PER_FILE = 80
@@ -47,7 +46,7 @@ def _enclosed(blanked: str, start: int, stop: int) -> int:
     return stop
 
 
-def _cut(text: str, command: Command, chance: random.Random) -> Edit | None:
+def _cut(text: str, command: Heading, chance: random.Random) -> Edit | None:
     """Drops a block's tactics from a random one on, or now and then a whole proof by a term."""
     blanked = code(text)
     end = command.start + len(PROOF_END.split(blanked[command.start : command.stop], 1)[0].rstrip())

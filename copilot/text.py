@@ -6,7 +6,7 @@ code points. Lean turns CRLF into LF in the same way, which keeps every line and
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -101,11 +101,8 @@ class Document:
 
     def edited(self, edits: Iterable[Edit]) -> str:
         """The raw text after edits that do not overlap. Nothing else in it changes."""
-        raw = self.raw
-        for edit in sorted(edits, key=lambda edit: edit.start, reverse=True):
-            start, stop = self.raw_offset(edit.start), self.raw_offset(edit.stop)
-            raw = Edit(start, stop, self.raw_text(edit)).applied_to(raw)
-        return raw
+        spans = ((edit, self.raw_offset(edit.start), self.raw_offset(edit.stop)) for edit in edits)
+        return applied((Edit(a, b, self.raw_text(edit)) for edit, a, b in spans), self.raw)
 
 
 def line_start(text: str, offset: int) -> int:
@@ -117,9 +114,46 @@ def line_end(text: str, offset: int) -> int:
     return len(text) if end < 0 else end
 
 
+def column(text: str, offset: int) -> int:
+    return offset - line_start(text, offset)
+
+
+def applied(edits: Iterable[Edit], text: str) -> str:
+    """A text after edits that do not overlap."""
+    for edit in sorted(edits, key=lambda edit: edit.start, reverse=True):
+        text = edit.applied_to(text)
+    return text
+
+
+def moved(edits: Iterable[Edit], offset: int) -> int:
+    """Where an offset is after edits that do not overlap."""
+    return offset + sum(edit.moved(offset) - offset for edit in edits)
+
+
+def undoing(edits: Sequence[Edit], text: str) -> list[Edit]:
+    """The edits that lead back to `text`."""
+    starts = [moved(edits, edit.start) for edit in edits]
+    pairs = zip(starts, edits, strict=True)
+    return [Edit(at, at + len(edit.text), text[edit.start : edit.stop]) for at, edit in pairs]
+
+
 def to_utf8(text: str, offset: int) -> int:
     return len(text[:offset].encode())
 
 
 def from_utf8(text: str, offset: int) -> int:
     return len(text.encode()[:offset].decode(errors="ignore"))
+
+
+def from_utf8_in_order(text: str) -> Callable[[int], int]:
+    """`from_utf8` for many offsets. Each takes time only for its distance from the one before."""
+    data, last_byte, last = text.encode(), 0, 0
+
+    def convert(offset: int) -> int:
+        nonlocal last_byte, last
+        if offset < last_byte:
+            last_byte = last = 0
+        last_byte, last = offset, last + len(data[last_byte:offset].decode())
+        return last
+
+    return convert

@@ -4,9 +4,9 @@ import asyncio
 import subprocess
 
 import pytest
+from copilot.engine.guard import is_safe
 
 from copilot.engine import Effort, Engine, Suggestion
-from copilot.engine.guard import is_safe
 from copilot.propose import Candidate, Source
 from copilot.text import Edit
 

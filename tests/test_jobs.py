@@ -21,7 +21,7 @@ from copilot.project.fingerprint import surroundings
 from copilot.project.jobs import Limits, run_tasks, width
 from copilot.project.processes import Processes
 from copilot.project.searches import SEARCH, fill, search_task
-from copilot.project.tasks import GIGABYTE, Needs, Outcome, Task
+from copilot.project.tasks import GIGABYTE, Delivery, Needs, Task
 from copilot.propose import SOURCE_NAMES
 from copilot.system import kill_tree
 from copilot.text import Document
@@ -133,8 +133,8 @@ def test_a_result_is_kept_under_all_that_decides_it(built, tmp_path):
 
 def test_a_damaged_result_is_not_used(tmp_path, monkeypatch):
     monkeypatch.setenv("TACTFUL_CACHE_DIR", str(tmp_path))
-    journal.record("key", Outcome(["omega"]))
-    assert journal.recall("key") == Outcome(["omega"], resumed=True)
+    journal.record("key", Delivery(["omega"]))
+    assert journal.recall("key") == Delivery(["omega"], resumed=True)
     (entry,) = tmp_path.glob("*/key")
     entry.write_text(entry.read_text().replace("omega", "omegb"))
     assert journal.recall("key") is None
@@ -168,7 +168,7 @@ def outcomes_of(*works):
 
 
 def test_one_file_needs_no_other_process():
-    assert outcomes_of(_process_id) == [Outcome(os.getpid())]
+    assert outcomes_of(_process_id) == [Delivery(os.getpid())]
 
 
 def test_a_crash_costs_only_its_own_file():

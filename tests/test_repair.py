@@ -4,10 +4,9 @@ import json
 import random
 
 import pytest
-from editor import Editor, RequestError, apply, judge
-
 from copilot.lean.source import code
 from copilot.repair.outline import Outline, comments, removing
+from editor import Editor, RequestError, apply, judge
 
 PRELUDE = """opaque f : Nat → Nat
 opaque p : Nat → Prop

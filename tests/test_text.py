@@ -1,11 +1,11 @@
 """Positions, edits and the reading of source text."""
 
+from copilot.lean.source import _mask, header, mask, sorries, unproved
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from lsprotocol import types
 
 from copilot.engine.holes import holes_at, placements
-from copilot.lean.source import _mask, header, mask, sorries, unproved
 from copilot.server.documents import Revision
 from copilot.text import Document, Edit, from_utf8, to_utf8
 

@@ -8,7 +8,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from copilot.lean.source import code, commands, header, sorries, split_declaration
+from copilot.lean.names import identifiers
+from copilot.lean.textual.source import Heading, code, header, headings, split_declaration
 from copilot.lean.toolchain import Project
 from copilot.model import proof_steps
 from copilot.text import Document
@@ -39,7 +40,7 @@ class Problem:
     def steps(self, text: str) -> list[str]:
         """The author's top-level tactics. There are none when the statement was left open."""
         proof = code(text)[self.proof_start : self.stop]
-        if sorries(proof):
+        if {"sorry", "admit"} & identifiers(proof):
             return []
         before, _, block = proof.partition("by")
         column = self.proof_start + len(before) + 2 - text.rfind("\n", 0, self.proof_start) - 1
@@ -71,11 +72,17 @@ def warm_up(text: str) -> str:
     return f"{text[: header(text).stop]}\n\n{goal}"
 
 
+def declarations(text: str) -> list[Heading]:
+    """Benchmarks read the text themselves, so that a sample does not depend on the plugin."""
+    with_proofs = ("theorem", "lemma", "example", "def", "abbrev", "instance", "opaque")
+    return [heading for heading in headings(text) if heading.keyword in with_proofs]
+
+
 def find_problems(text: str) -> list[Problem]:
     """Every theorem and example that is proved by `:= by`, and declares no lemma of its own."""
     blanked, problems, seen = code(text), [], Counter[str]()
     in_mutual = False
-    for command in commands(text):
+    for command in headings(text):
         in_mutual = command.keyword == "mutual" or (in_mutual and command.keyword != "end")
         # A file cannot end inside `mutual`, and an indented command may be part of the proof.
         whole = not in_mutual and not text.startswith(" ", command.stop)

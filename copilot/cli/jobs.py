@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING
 from copilot.cli.command import err, out, progress
 from copilot.errors import TactfulError
 from copilot.files import read_document
-from copilot.project.searches import SEARCH, Job, Results, results_of, search_task
-from copilot.project.tasks import GIGABYTE, Bench, Needs, Outcome, Task
+from copilot.project.searches import SEARCH, Job, Report, search_task
+from copilot.project.tasks import GIGABYTE, Bench, Delivery, Needs, Task
 from copilot.text import Document
 
 if TYPE_CHECKING:
@@ -57,7 +57,7 @@ async def run_with_progress(
     tasks: Sequence[Task],
     needs: Needs,
     limits: "Limits",
-    on_outcome: Callable[[Task, Outcome], None],
+    on_outcome: Callable[[Task, Delivery], None],
 ) -> None:
     """`on_outcome` may print."""
     from copilot.project.jobs import run_tasks
@@ -83,7 +83,7 @@ async def run_with_progress(
             running.append(task)
             show_running()
 
-        def on_end(task: Task, outcome: Outcome) -> None:
+        def on_end(task: Task, outcome: Delivery) -> None:
             nonlocal finished, resumed
             finished, resumed = finished + 1, resumed + outcome.resumed
             running.remove(task)
@@ -109,28 +109,33 @@ async def search_files(
     args: argparse.Namespace,
     job: Job,
     paths: Sequence[Path],
-    wanted: Callable[[str], object],
-    on_results: Callable[[Path, Document, Results], None],
+    wanted: Callable[[Path, str], object],
+    on_results: Callable[[Path, Document, Report], None],
 ) -> dict[Path, str]:
-    """Run a job on the files whose text is `wanted`, and give the error of each that failed.
+    """Run a job on the files that are `wanted`, and give the error of each that failed.
 
     Results and errors are told in the order of `paths`, whichever file is done first.
     """
     without, errors = tuple(sorted(set(args.without))), {}
     files: dict[Task, tuple[Path, Document]] = {}
-    waiting: dict[Task, Outcome] = {}
+    waiting: dict[Task, Delivery] = {}
+    told: set[str] = set()
 
     def fail(path: Path, error: str) -> None:
         errors[path] = error
         err.print(f"tactful: {error}")
 
-    def on_outcome(task: Task, outcome: Outcome) -> None:
+    def on_outcome(task: Task, outcome: Delivery) -> None:
         waiting[task] = outcome
         while (first := next(iter(files), None)) in waiting:
             assert first is not None
             (path, document), outcome = files.pop(first), waiting.pop(first)
             if outcome.error is None:
-                on_results(path, document, results_of(outcome.result))
+                report = Report.from_json(outcome.result)
+                for problem in (problem for problem in report.problems if problem not in told):
+                    told.add(problem)
+                    err.print(f"tactful: {problem}")
+                on_results(path, document, report)
             else:
                 fail(path, outcome.error)
 
@@ -140,7 +145,7 @@ async def search_files(
         except TactfulError as error:
             fail(path, str(error))
             continue
-        if wanted(document.text):
+        if wanted(path, document.text):
             files[search_task(job, path, document, without)] = path, document
     await run_with_progress(list(files), SEARCH, limits_of(args), on_outcome)
     return errors

@@ -14,9 +14,8 @@ from copilot.cli.jobs import add_jobs_option, search_files
 from copilot.cli.searching import add_search_options
 from copilot.cli.trace import trace_with_progress
 from copilot.errors import TactfulError
-from copilot.lean.source import sorries
 from copilot.paths import cache_dir
-from copilot.project.searches import Results, fill
+from copilot.project.searches import Report, fill
 from copilot.text import Document
 
 if TYPE_CHECKING:
@@ -90,11 +89,18 @@ async def _with_found_proofs(args: argparse.Namespace, paths: list[Path]) -> lis
 
     sources = {source.file: source for source in find_sources(paths)}
 
-    def on_results(path: Path, document: Document, results: Results) -> None:
-        if edits := [edit for edit, _ in results if edit]:
+    def on_results(path: Path, document: Document, report: Report) -> None:
+        # A proof that rests on an unproved lemma may be no proof at all.
+        if edits := [f.edit for f in report.findings if f.edit and not f.result.unproved]:
             sources[path] = replace(sources[path], filled=document.edited(edits))
 
-    await search_files(args, partial(fill, seconds=args.time), list(sources), sorries, on_results)
+    await search_files(
+        args,
+        partial(fill, seconds=args.time),
+        list(sources),
+        lambda _, text: "sorry" in text,
+        on_results,
+    )
     return list(sources.values())
 
 

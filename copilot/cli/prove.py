@@ -5,7 +5,6 @@ import functools
 
 from copilot.cli.changes import add_change_options, change_files
 from copilot.cli.command import Commands, add_command
-from copilot.lean.source import sorries
 from copilot.project.searches import fill
 
 
@@ -16,4 +15,4 @@ def register(commands: Commands) -> None:
 
 async def run(args: argparse.Namespace) -> int:
     job = functools.partial(fill, seconds=args.time)
-    return await change_files(args, job, "sorries", "closed", wanted=sorries)
+    return await change_files(args, job, "sorries", "closed")

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from rich.progress import Progress, TaskID
 
-from copilot.cli.command import progress
+from copilot.cli.command import err, progress
 from copilot.propose import SOURCE_NAMES
 
 if TYPE_CHECKING:
@@ -55,5 +55,8 @@ async def running_engine(without: list[str]) -> AsyncIterator[tuple["Engine", Pr
         def on_status(text: str | None) -> None:
             display.update(task, description=text or "Reading the file")
 
-        async with Engine(without, on_status, on_index) as engine:
+        def on_problem(text: str) -> None:
+            err.print(f"tactful: {text}")
+
+        async with Engine(without, on_status, on_index, on_problem=on_problem) as engine:
             yield engine, display, task

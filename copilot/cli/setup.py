@@ -24,7 +24,7 @@ async def run(args: argparse.Namespace) -> int:
             await install_lean()
             toolchain, installed = Toolchain.find(Path.cwd()), True
         async with engine.workspace.open(Path("Setup.lean"), "", 0, 0) as site:
-            await engine.library.retriever(site.scope).ready(site.scope)
+            await engine.retrievers.at(site.scope).ready(site.scope)
             plugin = site.scope.has_plugin
     if args.json:
         lean = {"path": toolchain.lean, "version": toolchain.version}

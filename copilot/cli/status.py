@@ -20,7 +20,7 @@ from copilot.cli.command import (
 from copilot.cli.jobs import add_job_options, search_files
 from copilot.cli.searching import add_search_options
 from copilot.errors import TactfulError
-from copilot.project.searches import Results, fill
+from copilot.project.searches import fill
 from copilot.text import Document
 
 if TYPE_CHECKING:
@@ -101,7 +101,7 @@ async def _search(
         by_path.setdefault(sorry.file.path, []).append(sorry)
     verdicts: dict[Sorry, Verdict] = {}
 
-    def on_results(path: Path, document: Document, results: Results) -> None:
+    def on_results(path: Path, document: Document, results) -> None:
         if document.text == by_path[path][0].file.document.text:
             entries = (Verdict.of(entry) for _, entry in results)
             verdicts.update(zip(by_path[path], entries, strict=True))

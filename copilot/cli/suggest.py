@@ -1,7 +1,6 @@
 """`tactful suggest`: what the editor would show at a position."""
 
 import argparse
-import dataclasses
 import re
 from pathlib import Path
 from textwrap import indent
@@ -67,6 +66,7 @@ async def run(args: argparse.Namespace) -> int:
                 "goals": s.goals,
                 "sources": s.sources,
                 "note": s.note,
+                "unproved": s.unproved,
                 "edit": {
                     "start": place(s.edit.start),
                     "end": place(s.edit.stop),
@@ -75,12 +75,11 @@ async def run(args: argparse.Namespace) -> int:
             }
             for s in answer.suggestions
         ]
-        refutation = answer.refutation and dataclasses.asdict(answer.refutation)
         print_json(
             {
                 "goals": answer.goals,
                 "suggestions": suggestions,
-                "counterexample": refutation,
+                **answer.result.to_json(),
                 "message": answer.message,
             }
         )
@@ -95,10 +94,13 @@ async def run(args: argparse.Namespace) -> int:
                 else f"leaves {count} goal{'s' * (count != 1)}"
             )
             heading += f" ({suggestion.note})" if suggestion.note else ""
-            out.print(heading + ":", style="green" if suggestion.closes else "yellow")
+            out.print(
+                heading + ":",
+                style="green" if suggestion.closes and not suggestion.unproved else "yellow",
+            )
             out.print(indent(suggestion.script, "  "), style="bold")
             for goal in suggestion.goals:
                 out.print(indent(goal[goal.rfind("⊢") :], "    "), style="dim")
         if answer.message:
             out.print(f"{answer.message[0].upper()}{answer.message[1:]}.")
-    return DONE if answer.proof else GOALS_REMAIN
+    return DONE if answer.result.kind == "proved" else GOALS_REMAIN

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from copilot.cli.command import DONE, FAILED, Commands, add_command, err, out, print_json, progress
 from copilot.cli.jobs import add_job_options, run_with_progress
 from copilot.errors import TactfulError
-from copilot.project.tasks import Outcome, Task
+from copilot.project.tasks import Delivery, Task
 
 if TYPE_CHECKING:
     from copilot.learn.dataset import Dataset
@@ -43,7 +43,7 @@ def trace_with_progress(
 
     logs, errors = tracing_tasks(sources, folder), dict[Path, str]()
 
-    def on_outcome(task: Task, outcome: Outcome) -> None:
+    def on_outcome(task: Task, outcome: Delivery) -> None:
         if outcome.error is None:
             keep_trace(logs[task], outcome)
         elif len(errors) + 1 == len(sources):

@@ -3,19 +3,16 @@
 import time
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
-from functools import partial
 
-from copilot.engine.confirm import Place, Suggestion
+from copilot.engine.confirm import Place, Wording
 from copilot.engine.crashers import Crashers
-from copilot.engine.guard import is_safe
 from copilot.engine.proofs import Proofs
-from copilot.engine.refute import Refutation, refute, refute_with_plausible
+from copilot.engine.refute import refute, refute_with_plausible
 from copilot.engine.search import Search
 from copilot.engine.steps import Steps
-from copilot.lean.site import Site
-from copilot.lean.source import commands, name_parts
 from copilot.lean.worker import WorkerLostError
 from copilot.propose import Source
+from copilot.results import Refutation
 
 REFUTE_AFTER_SECONDS = 0.4
 STEPS_AFTER_SECONDS = 1.2
@@ -37,14 +34,18 @@ class Effort:
 class Attempt:
     def __init__(self, place: Place, sources: Sequence[Source], crashers: Crashers) -> None:
         self._place, self._crashers = place, crashers
-        allowed = partial(is_safe, file_text=place.text)
-        self.search = Search(place.site, sources, allowed, crashers, place.typed, place.declaration)
+        self.search = Search(place.site, sources, crashers, place.typed, place.declaration)
         self._proofs, self._steps = Proofs(place, self.search), Steps(place, self.search)
         self._deadline = 0.0
+        self._tested = False
+        self.is_sure = False
+        """Whether it has a proof, and has seen all that this rests on proved."""
         self.refutation: Refutation | None = None
+        self.obstacle: str | None = None
+        """A false lemma with which there would have been a proof."""
 
     @property
-    def suggestions(self) -> tuple[Suggestion, ...]:
+    def wordings(self) -> tuple[Wording, ...]:
         if self.refutation:
             return ()  # A proof of a false goal can only rest on a false lemma.
         shown = self._proofs.confirmed
@@ -58,13 +59,13 @@ class Attempt:
                 await self._steps.update(MOST_STEPS)
                 report()
 
-        async def refuting(way: Callable[[Site, str], Awaitable[Refutation | None]]) -> None:
-            self.refutation = await way(self._place.site, self._place.declaration)
+        async def ask_plausible() -> None:
+            self.refutation = await refute_with_plausible(self._place)
 
         pauses: list[tuple[float, Callable[[], Awaitable[None]]]] = [
-            (REFUTE_AFTER_SECONDS, partial(refuting, refute)),
+            (REFUTE_AFTER_SECONDS, self._refute),
             (STEPS_AFTER_SECONDS, steps),
-            (PLAUSIBLE_AFTER_SECONDS, partial(refuting, refute_with_plausible)),
+            (PLAUSIBLE_AFTER_SECONDS, ask_plausible),
         ]
         pauses = [
             *(pause for pause in pauses if pause[0] < effort.seconds),
@@ -79,7 +80,8 @@ class Attempt:
                     if effort.alternatives:
                         await self._proofs.add_alternatives()
                     return
-                await interlude()
+                if not self.refutation:
+                    await interlude()
                 if self.refutation:
                     return
         except WorkerLostError:
@@ -88,7 +90,7 @@ class Attempt:
         finally:
             self.search.pause()
 
-    async def single_step(self) -> Suggestion | None:
+    async def single_step(self) -> Wording | None:
         """The best that the sources give, when they look only at the hole's own goal."""
         self._deadline = time.monotonic() + SINGLE_STEP_SECONDS
         try:
@@ -96,7 +98,7 @@ class Attempt:
                 await self._steps.update(1)
         finally:
             self.search.pause()
-        return next(iter(self.suggestions), None)
+        return next(iter(self.wordings), None)
 
     async def _prove(self, until: float, report: Callable[[], None]) -> bool:
         """Whether a proof that rests on nothing unproved has been confirmed by then."""
@@ -105,22 +107,28 @@ class Attempt:
             if not self.search.solved:
                 return False
             self.search.pause()
-            if found := await self._proofs.add_solution():
+            found = await self._proofs.add_solution()
+            if found and not found.unproved:
                 report()
-                if (
-                    not found.unproved
-                    and not (found := await self._proofs.look_closer(found)).unproved
-                ):
+                found = await self._proofs.look_closer(found)
+                if found and not found.unproved:
+                    self.is_sure = True
                     return True
+            leaning = self._proofs.leaning
+            self.obstacle = leaning.objection or self.obstacle
+            if leaning.lemmas:
+                # An unproved lemma that closes a false goal is false too.
+                await self._refute()
                 report()
+            if self.refutation:
+                return False
+            if found:
                 self._deadline = min(self._deadline, time.monotonic() + PAST_UNPROVED_SECONDS)
-            self._reject(set(found.unproved) if found else self._own_names())
+            # A recursive call passes the screen, and may then fail to terminate.
+            own = [it.name or "" for it in self._place.site.baseline.command.declarations]
+            words = {name.rpartition(".")[2] for name in leaning.names or own}
+            self.search.reject({lemma.constant for lemma in leaning.lemmas}, words)
 
-    def _reject(self, suspects: set[str]) -> None:
-        self.search.reject(lambda tactic: bool(suspects & name_parts(tactic)))
-
-    def _own_names(self) -> set[str]:
-        """A recursive call passes the screen, and may then fail to terminate."""
-        site = self._place.site
-        declaration = self._place.text[len(site.scope.text_before) : site.baseline.stop]
-        return {it.name.rpartition(".")[2] for it in commands(declaration) if it.name}
+    async def _refute(self) -> None:
+        if not self._tested:
+            self._tested, self.refutation = True, await refute(self._place)

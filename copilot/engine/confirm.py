@@ -1,15 +1,19 @@
 """The only maker of suggestions: Lean checks the exact edit in the whole declaration."""
 
 import re
+from bisect import bisect_right
 from collections import Counter
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 
-from copilot.engine.guard import is_safe
+from copilot.engine.edits import Span, check_edits
 from copilot.engine.holes import WIDTH, Hole, placements
 from copilot.engine.script import wrapped
-from copilot.lean.site import Message, Site, Verdict
-from copilot.lean.source import SORRY, code
-from copilot.text import Edit, line_start
+from copilot.lean.site import Message, Site
+from copilot.lean.syntax import THEOREMS, Declaration
+from copilot.lean.workspace import Workspace
+from copilot.results import Result
+from copilot.text import Edit, column
 
 CONFIRM_SECONDS = 60.0
 _CONFIRMED = object()
@@ -19,43 +23,61 @@ _CONFIRMED = object()
 class Place:
     """A hole in a text, and Lean's view of it."""
 
+    workspace: Workspace
     site: Site
     text: str
     hole: Hole
+    refuted: frozenset[str] = frozenset()
+    """The full names of lemmas that are known to be false."""
+    shared: bool = False
+    """Its proof waits to be confirmed together with those of other holes of the declaration."""
 
     @property
     def typed(self) -> str:
         return self.hole.typed(self.text)
 
     @property
-    def declaration(self) -> str:
-        """The current declaration, up to the hole."""
-        return self.text[len(self.site.scope.text_before) : self.hole.start]
+    def declaration(self) -> Declaration | None:
+        """With `sorry` or `skip` in the hole."""
+        return self.site.baseline.command.declaration_at(self.hole.start)
+
+    @property
+    def is_whole_proof(self) -> bool:
+        """Whether the hole stands for all of a theorem's proof."""
+        declaration = self.declaration
+        if not declaration or declaration.keyword.text not in THEOREMS or not declaration.term:
+            return False
+        before = [t.text for t in declaration.term.tokens if t.start < self.hole.start]
+        return declaration.term.stop > self.hole.start and before in ([], ["by"])
 
 
 @dataclass(frozen=True)
-class Suggestion:
+class Wording:
+    """A script as it would stand in a hole."""
+
     script: str
     edit: Edit
-    closes: bool
-    """Whether it is a whole proof. Otherwise it is a step, and leaves `goals`."""
     goals: tuple[str, ...]
+    """Those that it leaves, if it is a step and no whole proof."""
     sources: tuple[str, ...]
     unproved: tuple[str, ...]
-    """Lemmas that it uses and that themselves rest on a `sorry`."""
-    seal: object = field(repr=False, compare=False)
+    """Lemmas that it uses and that themselves rest on a `sorry`, by their full names."""
     needless: tuple[str, ...] = ()
     """Hypotheses of the theorem without which this proof works too."""
 
-    def __post_init__(self) -> None:
-        assert self.seal is _CONFIRMED, "only `confirm` makes suggestions"
+    @property
+    def closes(self) -> bool:
+        return not self.goals
+
+    @property
+    def result(self) -> Result:
+        needless = self.needless and not self.unproved
+        remark = f"does not need {', '.join(self.needless)}" if needless else None
+        return Result(self.script, self.unproved, remark=remark)
 
     @property
     def note(self) -> str | None:
-        if not self.unproved:
-            return f"does not need {', '.join(self.needless)}" if self.needless else None
-        verb = "is" if len(self.unproved) == 1 else "are"
-        return f"uses {', '.join(self.unproved)}, which {verb} not proved"
+        return self.result.message
 
     @property
     def rank(self) -> tuple[bool, bool, int]:
@@ -64,72 +86,81 @@ class Suggestion:
         return not self.closes, bool(self.unproved), length if self.closes else 0
 
 
-def is_unsolved(message: Message) -> bool:
-    return message.text.startswith("unsolved goals")
+@dataclass(frozen=True)
+class Suggestion(Wording):
+    """A wording that Lean has accepted."""
+
+    seal: object = field(default=None, repr=False, compare=False)
+
+    def __post_init__(self) -> None:
+        assert self.seal is _CONFIRMED, "only `confirm` makes suggestions"
 
 
-def _identity(message: Message, edit: Edit) -> tuple[int, int, str]:
-    """An error's place outside the edit and its first line, which both texts have in common."""
-    heading = re.sub(r"\d+", "", message.text.partition("\n")[0])
-    end = edit.start + len(edit.text)
-    if message.start < edit.start:
-        return -1, message.start, heading
-    return (0, 0, heading) if message.start < end else (1, message.start - end, heading)
+def _identity(message: Message, spans: list[Span]) -> tuple[int, int, str]:
+    """An error's place among the edits and its first line, which both texts have in common."""
+    number = bisect_right(spans, message.start, key=lambda span: span[0])
+    distance = message.start - (spans[number - 1][1] if number else 0)
+    return number, max(distance, -1), re.sub(r"\d+", "", message.heading)
 
 
-async def check_whole(
-    site: Site, edited: str, reach: int, end: int, seconds: float
-) -> Verdict | None:
-    """What Lean says of the edited declaration, unless the edit has cheated.
-
-    All up to `reach` has to stay in the declaration, no code from after `end` may be drawn in, and
-    Lean may find no `sorry` but one that the text shows.
-    """
-    if (verdict := await site.check(edited, seconds)) is None:
+async def confirm_together(
+    site: Site, wordings: Sequence[tuple[Hole, Wording]]
+) -> list[Suggestion] | None:
+    """For holes of one declaration, in their order. It must have no error that it did not have."""
+    baseline, changes, old, new, shift = site.baseline, [], [], [], 0
+    for hole, wording in wordings:
+        edit = replace(wording.edit, stop=hole.marked[1])
+        changes.append((hole.marked, edit))
+        old.append((edit.start, edit.stop))
+        new.append((edit.start + shift, edit.start + shift + len(edit.text)))
+        shift += len(edit.text) - (edit.stop - edit.start)
+    if not (verdict := await check_edits(site, baseline, changes, CONFIRM_SECONDS)):
         return None
-    blanked = code(edited)
-    if blanked[verdict.stop : reach].strip() or blanked[max(reach, end) : verdict.stop].strip():
+    known = Counter(_identity(error, old) for error in baseline.errors)
+    for (hole, wording), (start, stop) in zip(wordings, new, strict=True):
+        if wording.closes and any(start <= left.start < stop for left in verdict.command.sorries):
+            return None
+        around = [e for e in baseline.errors if e.is_unsolved and e.start <= hole.start <= e.stop]
+        if wording.closes and hole.kind != "sorry" and around:
+            # The innermost complaint about open goals is about ours, and a proof has to end it.
+            known[_identity(max(around, key=lambda error: error.start), old)] -= 1
+    if Counter(_identity(error, new) for error in verdict.errors) - +known:
         return None
-    shown = SORRY.search(blanked, len(site.scope.text_before), verdict.stop)
-    uses = any("declaration uses" in message.text for message in verdict.messages)
-    return None if uses and not shown and not verdict.errors else verdict
+    return [Suggestion(**vars(wording), seal=_CONFIRMED) for _, wording in wordings]
 
 
-def _acceptable(site: Site, hole: Hole, edit: Edit, verdict: Verdict, closes: bool) -> bool:
-    marker = hole.marker
-    if any(verdict.types.get(name, old) != old for name, old in site.baseline.types.items()):
-        return False
-    known = Counter(_identity(error, marker) for error in site.baseline.errors)
-    if closes and hole.kind != "sorry":
-        # The innermost complaint about open goals is about ours, and a proof has to end it.
-        around = [
-            e for e in site.baseline.errors if is_unsolved(e) and e.start <= hole.start <= e.stop
-        ]
-        if around:
-            known[_identity(max(around, key=lambda error: error.start), marker)] -= 1
-    return not Counter(_identity(error, edit) for error in verdict.errors) - +known
+async def confirm_most(
+    site: Site, wordings: Sequence[tuple[Hole, Wording]]
+) -> list[tuple[Hole, Suggestion]]:
+    """As many as hold together. Those that do not are found by halving."""
+    accepted: list[tuple[Hole, Wording]] = []
+    suggestions: list[Suggestion] = []
+    pending = [list(wordings)] if wordings else []
+    while pending:
+        some = pending.pop()
+        if confirmed := await confirm_together(site, accepted + some):
+            accepted, suggestions = accepted + some, confirmed
+        elif len(some) > 1:
+            pending += [some[len(some) // 2 :], some[: len(some) // 2]]
+    return [(hole, one) for (hole, _), one in zip(accepted, suggestions, strict=True)]
 
 
 async def confirm(
     place: Place,
     script: str,
     sources: tuple[str, ...],
+    unproved: tuple[str, ...],
     goals: tuple[str, ...] = (),
-    *,
-    unproved: tuple[str, ...] = (),
-) -> Suggestion | None:
-    """`goals` are those that a step leaves. Without any, the script has to be a whole proof."""
-    site, text, hole, closes = place.site, place.text, place.hole, not goals
-    if not is_safe(script if closes else SORRY.sub("", script), text):
-        return None
+) -> Wording | None:
+    """`goals` are those that a step leaves. A `shared` place gives no suggestion yet."""
+    site, hole = place.site, place.hole
     if not script.startswith(place.typed):
         return None
-    column = min(hole.start - line_start(text, hole.start) + len(hole.lead), 12)
-    script = wrapped(script, WIDTH - column)
-    after_hole = site.baseline.stop - hole.marker.start - len(hole.marker.text)
-    for edit in placements(text, hole, script, site.visits[0].is_term):
-        end = edit.start + len(edit.text) + after_hole
-        verdict = await check_whole(site, edit.applied_to(text), end, end, CONFIRM_SECONDS)
-        if verdict and _acceptable(site, hole, edit, verdict, closes):
-            return Suggestion(script, edit, closes, goals, sources, unproved, _CONFIRMED)
+    script = wrapped(script, WIDTH - min(column(place.text, hole.start) + len(hole.lead), 12))
+    for edit in placements(site.baseline.command, hole, script, site.visits[0].is_term):
+        wording = Wording(script, edit, goals, sources, unproved)
+        if place.shared:
+            return wording
+        if confirmed := await confirm_together(site, [(hole, wording)]):
+            return confirmed[0]
     return None

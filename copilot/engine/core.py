@@ -8,24 +8,24 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from copilot.engine.attempt import Attempt, Effort
-from copilot.engine.confirm import Place, Suggestion
+from copilot.engine.confirm import Place, Suggestion, Wording, confirm_most
 from copilot.engine.crashers import Crashers
-from copilot.engine.holes import Hole, holes_at
-from copilot.engine.refute import Refutation
+from copilot.engine.holes import Hole, holes_at, surroundings
+from copilot.engine.objections import NO_GOAL, objection
 from copilot.engine.search import Search
-from copilot.errors import NOT_A_PROOF, TactfulError
+from copilot.errors import TactfulError
 from copilot.lean.site import Site
-from copilot.lean.source import code
 from copilot.lean.worker import WorkerLostError
 from copilot.lean.workspace import Workspace
 from copilot.premises import Premise
 from copilot.propose import Source
-from copilot.propose.library import Library
 from copilot.propose.premises import Named
+from copilot.propose.retrievers import Retrievers
 from copilot.propose.sources import open_sources
+from copilot.results import Refutation, Result
 
 MOST_RESTARTS = 3
-MAX_GOAL_SIZE = 50_000
+NO_PROOF = "no proof was found"
 MAX_QUERY_CHARACTERS = 2_000
 
 
@@ -44,35 +44,23 @@ class Answer:
     def proof(self) -> Suggestion | None:
         return next((suggestion for suggestion in self.suggestions if suggestion.closes), None)
 
+    @property
+    def result(self) -> Result:
+        if self.proof:
+            return self.proof.result
+        if self.refutation:
+            return Result(refutation=self.refutation)
+        return Result(remark=self.message or NO_PROOF)
+
 
 class _NoGoalError(Exception):
     pass
 
 
-async def _objection(site: Site, text: str, hole: Hole, only_open: bool) -> str | None:
-    """Why a site has no goal to work on. With `only_open`, a goal that is dealt with is none."""
-    goals = [goal for visit in site.visits for goal in visit.goals]
-    if not goals:
-        errors = [error for error in site.baseline.errors if error.start < hole.start]
-        if errors and hole.kind == "sorry":
-            return f"Lean stops before it: {errors[0].text.splitlines()[0]}"
-        return "there is no open goal here"
-    if not all(goal.provable for goal in goals):
-        return NOT_A_PROOF
-    if max(goal.size for goal in goals) > MAX_GOAL_SIZE:
-        return f"the goal has more than {MAX_GOAL_SIZE:,} distinct subterms"
-    if hole.kind == "sorry" or not only_open:
-        return None
-    if hole.kind == "typed":
-        (typed,) = await site.screen(goals[0].state, [(text[hole.start : hole.stop], 1.0)])
-        if typed.goals is not None:
-            return "there is no open goal here"
-    probe, _, stop = hole.probe(text)
-    following = len(probe) - len(code(probe)[stop:].lstrip())
-    next_line = probe.find("\n", following) % (len(probe) + 1)
-    if not any(e.start <= next_line and e.stop >= hole.start for e in site.baseline.errors):
-        return "the proof goes on from here"
-    return None
+def _failure(attempt: Attempt) -> str:
+    if attempt.refutation:
+        return str(attempt.refutation)
+    return f"{NO_PROOF} but one that uses {attempt.obstacle}" if attempt.obstacle else NO_PROOF
 
 
 class Engine:
@@ -82,10 +70,13 @@ class Engine:
         on_status: Callable[[str | None], None] = lambda _: None,
         on_index: Callable[[int, int], None] | None = None,
         sources: Sequence[Source] | None = None,
+        on_problem: Callable[[str], None] | None = None,
     ) -> None:
         self.workspace = Workspace(on_status)
-        self.library = Library(on_index)
-        self.sources = sources or open_sources(self.library, without)
+        self.retrievers = Retrievers(on_index)
+        self.sources = sources or open_sources(self.retrievers, without)
+        for source in self.sources:
+            source.on_problem = on_problem
         self._crashers = Crashers()
         self.on_search: Callable[[Search], None] = lambda _: None
         """Sees each finished search, for learning how to order the next ones."""
@@ -98,7 +89,7 @@ class Engine:
 
     async def close(self) -> None:
         await self.workspace.close()
-        await self.library.close()
+        await self.retrievers.close()
         for source in self.sources:
             await source.close()
 
@@ -106,41 +97,56 @@ class Engine:
         """Load a file's imports and declarations, and start on its index."""
         async with self.workspace.open(path, text, len(text), len(text)) as site:
             scope = site.scope
-        await self.library.retriever(scope).ready(scope)
+        await self.retrievers.at(scope).ready(scope)
+
+    async def holes(self, path: Path, text: str, offset: int, *, nearby: bool) -> list[Hole]:
+        commands = await self.workspace.outline(path, text, *surroundings(text, offset))
+        return holes_at(commands, offset, nearby=nearby)
 
     @contextlib.asynccontextmanager
     async def _goal_at(
-        self, path: Path, text: str, holes: list[Hole], only_open: bool = True
-    ) -> AsyncIterator[tuple[Site, Hole]]:
-        objection: str | None = "there is no open goal here"
+        self, path: Path, text: str, holes: Sequence[Hole], only_open: bool = True
+    ) -> AsyncIterator[Place]:
+        reason: str | None = NO_GOAL
         for hole in holes:
-            async with self.workspace.open(path, *hole.probe(text)) as site:
-                if not (objection := await _objection(site, text, hole, only_open)):
-                    yield site, hole
+            async with self.workspace.open(path, hole.probe(text), *hole.marked) as site:
+                if not (reason := await objection(site, text, hole, only_open)):
+                    yield Place(self.workspace, site, text, hole)
                     return
-        raise _NoGoalError(objection)
+        raise _NoGoalError(reason)
+
+    async def _await_index(self, site: Site) -> None:
+        if any(source.needs_index for source in self.sources):
+            await self.retrievers.at(site.scope).ready(site.scope)
 
     async def suggest(
         self,
         path: Path,
         text: str,
-        offset: int,
+        where: int | Sequence[Hole],
         effort: Effort,
         *,
         nearby: bool = True,
         wait_for_index: bool = False,
         also: Sequence[Source] = (),
+        refuted: frozenset[str] = frozenset(),
         on_answer: Callable[[Answer], None] = lambda _: None,
     ) -> Answer:
-        """Search at a cursor. `on_answer` hears of the goal, and then of each improvement."""
-        holes = holes_at(text, offset, nearby=nearby)
+        """Search at a cursor, or at the first of some holes that has a goal.
+
+        `on_answer` hears of the goal, and then of each improvement.
+        """
+        holes = (
+            await self.holes(path, text, where, nearby=nearby) if isinstance(where, int) else where
+        )
         answer, began = Answer(), None
 
         def report() -> None:
             nonlocal answer
             assert began is not None
+            confirmed = tuple(it for it in attempt.wordings if isinstance(it, Suggestion))
             answer = dataclasses.replace(
-                answer, suggestions=attempt.suggestions, refutation=attempt.refutation
+                answer, suggestions=confirmed, refutation=attempt.refutation
             )
             if answer.proof and answer.seconds is None:
                 answer = dataclasses.replace(answer, seconds=time.monotonic() - began)
@@ -148,31 +154,68 @@ class Engine:
 
         for restarts in range(MOST_RESTARTS + 1):
             try:
-                async with self._goal_at(path, text, holes) as (site, hole):
-                    if wait_for_index and any(source.needs_index for source in self.sources):
-                        await self.library.retriever(site.scope).ready(site.scope)
+                async with self._goal_at(path, text, holes) as place:
+                    if wait_for_index:
+                        await self._await_index(place.site)
                     began = began or time.monotonic()
-                    attempt = Attempt(
-                        Place(site, text, hole), [*also, *self.sources], self._crashers
-                    )
+                    place = dataclasses.replace(place, refuted=refuted)
+                    attempt = Attempt(place, [*also, *self.sources], self._crashers)
                     roots = attempt.search.roots
-                    goals = [(await site.describe(root.subgoal.state)).text for root in roots]
-                    on_answer(answer := Answer(hole, tuple(goals)))
+                    goals = [await place.site.show(root.subgoal.state) for root in roots]
+                    on_answer(answer := Answer(place.hole, tuple(goals)))
                     left = effort.seconds - (time.monotonic() - began)
                     await attempt.run(dataclasses.replace(effort, seconds=left), report)
                     report()
                     self.on_search(attempt.search)
                     break
-            except _NoGoalError as objection:
-                return Answer(message=str(objection))
+            except _NoGoalError as reason:
+                return Answer(message=str(reason))
             except WorkerLostError:
-                if answer.proof:
+                if answer.proof and attempt.is_sure:
                     break
-                if restarts == MOST_RESTARTS:
+                # If Lean ends twice before the search has begun, the file's own text does it.
+                if restarts == (MOST_RESTARTS if began else 1):
                     raise
-        if answer.suggestions:
-            return answer
-        return dataclasses.replace(answer, message=str(answer.refutation or "no proof was found"))
+        return (
+            answer if answer.suggestions else dataclasses.replace(answer, message=_failure(attempt))
+        )
+
+    async def prove_together(
+        self,
+        path: Path,
+        text: str,
+        holes: Sequence[Hole],
+        effort: Effort,
+        refuted: frozenset[str],
+        on_progress: Callable[[int], None],
+    ) -> dict[Hole, Answer]:
+        """For many sorries of one declaration, which Lean then elaborates only a few times.
+
+        Those that this does not settle are left out, to be taken one at a time.
+        """
+        answers: dict[Hole, Answer] = {}
+        found: dict[Hole, tuple[Wording, float]] = {}
+        others = [hole.start for hole in holes[1:]]
+        with contextlib.suppress(WorkerLostError):
+            async with self.workspace.open(path, text, *holes[0].marked, others) as opened:
+                await self._await_index(opened)
+                for number, hole in enumerate(holes):
+                    on_progress(number)
+                    if await objection(site := opened.beside(hole.start), text, hole, True):
+                        continue
+                    place = Place(self.workspace, site, text, hole, refuted, shared=True)
+                    attempt, began = Attempt(place, self.sources, self._crashers), time.monotonic()
+                    await attempt.run(effort, lambda: None)
+                    if attempt.wordings:
+                        found[hole] = attempt.wordings[0], time.monotonic() - began
+                    else:
+                        answers[hole] = Answer(
+                            hole, (), (), _failure(attempt), None, attempt.refutation
+                        )
+                wordings = [(hole, wording) for hole, (wording, _) in found.items()]
+                for hole, suggestion in await confirm_most(opened, wordings):
+                    answers[hole] = Answer(hole, (), (suggestion,), None, found[hole][1])
+        return answers
 
     async def premises(
         self, path: Path, text: str, offset: int, query: str | None, limit: int
@@ -181,17 +224,18 @@ class Engine:
         if query and len(query) > MAX_QUERY_CHARACTERS:
             raise TactfulError(f"the query has more than {MAX_QUERY_CHARACTERS:,} characters")
         if not query:
-            holes = holes_at(text, offset, nearby=True)
+            holes = await self.holes(path, text, offset, nearby=True)
             try:
-                async with self._goal_at(path, text, holes, only_open=False) as (site, _):
+                async with self._goal_at(path, text, holes, only_open=False) as place:
+                    site = place.site
                     goal = await site.describe(site.visits[0].goals[0].state)
-                    retriever = self.library.retriever(site.scope)
+                    retriever = self.retrievers.at(site.scope)
                     found = await retriever.for_goal(site.scope, goal, limit, wait=True)
                     return await retriever.describe(site.scope, found)
             except _NoGoalError:
                 return []
         async with self.workspace.open(path, text, offset, offset) as site:
-            retriever = self.library.retriever(site.scope)
+            retriever = self.retrievers.at(site.scope)
             return await retriever.describe(
                 site.scope, await retriever.search(site.scope, query, limit)
             )
@@ -200,20 +244,17 @@ class Engine:
         self, path: Path, text: str, name: str, module: str
     ) -> tuple[Path, int, int] | None:
         async with self.workspace.open(path, text, len(text), len(text)) as site:
-            return await self.library.retriever(site.scope).location(site.scope, name, module)
+            return await self.retrievers.at(site.scope).location(site.scope, name, module)
 
     async def premise_tactics(
         self, path: Path, text: str, offset: int, names: list[str]
     ) -> dict[str, Suggestion]:
         """For each lemma that applies at the cursor, the best tactic that uses it."""
-        found = {}
+        found, holes = {}, await self.holes(path, text, offset, nearby=True)
         with contextlib.suppress(_NoGoalError):
-            async with self._goal_at(path, text, holes_at(text, offset, nearby=True)) as (
-                site,
-                hole,
-            ):
+            async with self._goal_at(path, text, holes) as place:
                 for name in names:
-                    attempt = Attempt(Place(site, text, hole), [Named(name)], self._crashers)
-                    if suggestion := await attempt.single_step():
+                    attempt = Attempt(place, [Named(name)], self._crashers)
+                    if isinstance(suggestion := await attempt.single_step(), Suggestion):
                         found[name] = suggestion
         return found

@@ -7,9 +7,6 @@ from copilot.lean.goals import Goal
 from copilot.lean.site import Subgoal
 from copilot.propose import Candidate
 
-# The rules whose goals are larger by their nature.
-_OPENING = frozenset("induction fun_induction cases fun_cases split unfold obtain rcases".split())
-
 
 @dataclass(eq=False)
 class Node:
@@ -38,6 +35,8 @@ class Step:
     parent: Node
     candidate: Candidate
     subgoals: tuple[Subgoal, ...]
+    leans: frozenset[str] | None = None
+    """As for an outcome."""
     children: tuple[Node, ...] = ()
 
     @property
@@ -53,7 +52,7 @@ class Step:
         value = self.candidate.promise / (1 + 0.1 * max(0, len(left) - 2))
         if self.parent.subgoal.count < max(child.subgoal.count for child in left):
             value *= 0.3  # It left something to be guessed.
-        if self.candidate.rule not in _OPENING:
+        if not self.candidate.rule.opens:
             shrinkage = self.parent.subgoal.size / max(1, *(child.subgoal.size for child in left))
             value *= min(1.6, max(0.3, shrinkage))
         return min(0.95, value * (3 - 2 * len(left) / len(self.children)))
@@ -78,7 +77,13 @@ class Graph:
         """Equal goals share one node, and so one proof."""
         return self._nodes.setdefault(subgoal.key, Node(subgoal, path))
 
-    def add(self, parent: Node, candidate: Candidate, subgoals: tuple[Subgoal, ...]) -> Step | None:
+    def add(
+        self,
+        parent: Node,
+        candidate: Candidate,
+        subgoals: tuple[Subgoal, ...],
+        leans: frozenset[str] | None = None,
+    ) -> Step | None:
         """None for a step that goes in a circle, or leaves the same goals as an earlier one."""
         keys = [subgoal.key for subgoal in subgoals]
         above = {parent.subgoal.key, *(step.parent.subgoal.key for step in parent.path)}
@@ -86,7 +91,7 @@ class Graph:
             return None
         if keys and any(keys == [goal.key for goal in step.subgoals] for step in parent.steps):
             return None
-        step = Step(parent, candidate, subgoals)
+        step = Step(parent, candidate, subgoals, leans)
         step.children = tuple(self.node(subgoal, (*parent.path, step)) for subgoal in subgoals)
         parent.steps.append(step)
         for child in step.children:
@@ -101,6 +106,10 @@ class Graph:
             return []
         step.parent.solved_by = step
         return [waiting for above in step.parent.parents for waiting in self.settle(above)]
+
+    @property
+    def steps(self) -> list[Step]:
+        return [step for node in self._nodes.values() for step in node.steps]
 
     def remove(self, steps: list[Step]) -> list[Node]:
         """Take steps back. Gives the goals that are open again."""

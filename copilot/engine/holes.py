@@ -1,18 +1,18 @@
 """Where at a cursor a tactic can go, and how a script is laid out there."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from copilot.lean.source import HIDDEN, code, commands, mask, sorries, split_declaration
-from copilot.text import Edit, line_end, line_start
+from copilot.lean.syntax import Command
+from copilot.text import Edit, column, line_end, line_start
 
 WIDTH = 100
 
-_OPENER = re.compile(r"(?<![\w'.])(?:by|decreasing_by)(?![\w'])|·|=>|<;>|;")
-_BRACKET = re.compile(r"[(\[{⟨)\]}⟩]")
-_BULLETS = re.compile(r" *(?:[·.] +)*")
-_ENDS_OPEN = re.compile(r"(?:\bby|_by|=>|·)$")
+_BLOCK_OPENERS = ("by", "decreasing_by", "·", "=>")
+_OPENERS = (*_BLOCK_OPENERS, "<;>", ";")
+_CLOSERS = "])⟩"
 
 
 @dataclass(frozen=True)
@@ -23,152 +23,151 @@ class Hole:
     lead: str = ""
     """White space that must come before the tactic."""
 
-    def probe(self, text: str) -> tuple[str, int, int]:
-        """A text in which Lean stops at this hole, and the range of the tactic that marks it."""
-        marker = self.marker
-        return marker.applied_to(text), self.start + len(self.lead), self.start + len(marker.text)
+    @property
+    def _marker(self) -> str:
+        return "sorry" if self.kind == "sorry" else self.lead + "skip"
 
     @property
-    def marker(self) -> Edit:
-        """What turns the user's text into the probe."""
-        return Edit(self.start, self.stop, "sorry" if self.kind == "sorry" else self.lead + "skip")
+    def marked(self) -> tuple[int, int]:
+        """In the probe, the range of the tactic that stands in the hole."""
+        return self.start + len(self.lead), self.start + len(self._marker)
+
+    def probe(self, text: str) -> str:
+        """A text in which Lean stops at this hole."""
+        return Edit(self.start, self.stop, self._marker).applied_to(text)
 
     def typed(self, text: str) -> str:
         """What a suggestion has to begin with. Brackets that the editor closed are left out."""
-        return text[self.start : self.stop].rstrip("])⟩") if self.kind == "typed" else ""
+        return text[self.start : self.stop].rstrip(_CLOSERS) if self.kind == "typed" else ""
 
 
-def is_whole_proof(declaration: str) -> bool:
-    """Whether a hole after this much of a declaration stands for all of its proof."""
-    statement, body = split_declaration(code(declaration))
-    keywords = [command.keyword for command in commands(statement)]
-    return (
-        keywords in (["theorem"], ["lemma"], ["example"])
-        and statement != code(declaration)
-        and body.strip() in ("", "by")
-    )
+def surroundings(text: str, offset: int) -> tuple[int, int]:
+    """The range whose commands decide the holes at a cursor."""
+    return max(line_start(text, offset) - 1, 0), max(line_end(text, offset) - 1, 0)
 
 
-def _tactic_column(line: str) -> int:
-    bullets = _BULLETS.match(line)
-    assert bullets
-    return bullets.end()
+def _line(commands: Sequence[Command], offset: int) -> str:
+    """The line at an offset, with its comments blanked."""
+    text = commands[0].text
+    begin, end = line_start(text, offset), line_end(text, offset)
+    line = text[begin:end]
+    for command in commands:
+        known = command.end if command.parse_error is None else command.node.stop
+        for a, b in command.gaps(max(begin, command.node.start), min(end, known)):
+            line = Edit(a - begin, b - begin, " " * (b - a)).applied_to(line)
+    return line
 
 
-def _inner_column(text: str, offset: int) -> int:
+def _tactic_column(command: Command, offset: int) -> int:
+    """Where the first tactic on a line is, or would be: after its bullets."""
+    line = _line([command], offset)[: column(command.text, offset)]
+    return len(re.split(r"(?![·.] )\S", line.rstrip() + " " if line.strip() else line)[0])
+
+
+def _inner_column(command: Command, offset: int) -> int:
     """The column for a block that the line at `offset` opens."""
-    blanked = code(text)
-    line = blanked[line_start(text, offset) : offset]
-    start = max((c.start for c in commands(text) if c.start <= offset), default=0)
+    before = command.tokens_in(line_start(command.text, offset), offset)
+    declaration = command.declaration_at(offset)
     # A statement may go on over several indented lines, but its proof is indented from its first.
-    if re.search(r":=\s*(by\s*)?$", line) and not re.search(
-        r"\bby\b|\bwhere\b|\bcalc\b|\n *\|", blanked[start : line_start(text, offset)]
-    ):
-        line = blanked[start:offset]
-    return _tactic_column(line.rstrip() + " ") + (0 if line.rstrip().endswith("·") else 2)
+    if declaration and declaration.term and declaration.value.children[0] in before[-2:]:
+        return _tactic_column(command, declaration.keyword.stop) + 2
+    return _tactic_column(command, offset) + (0 if before and before[-1].text == "·" else 2)
 
 
-def _next_column(text: str, offset: int) -> int:
+def _next_column(command: Command, offset: int) -> int:
     """The column of a tactic that follows the code before `offset`."""
-    end = len(code(text)[:offset].rstrip())
-    line = code(text)[line_start(text, end) : end]
-    return _inner_column(text, end) if _ENDS_OPEN.search(line) else _tactic_column(line)
+    last = command.tokens_in(0, offset)[-1]
+    return (_inner_column if last.text in _BLOCK_OPENERS else _tactic_column)(command, last.stop)
 
 
-def holes_at(text: str, offset: int, *, nearby: bool) -> list[Hole]:
+def holes_at(commands: Sequence[Command], offset: int, *, nearby: bool) -> list[Hole]:
     """The readings of a cursor, likeliest first. Lean decides which of them has a goal.
 
     With `nearby`, a cursor inside a tactic stands for the place after it.
     """
-    return [hole for hole in _readings(text, offset, nearby) if not _is_unclosed(text, hole)]
-
-
-def _is_unclosed(text: str, hole: Hole) -> bool:
-    """Inside a bracket that is never closed, the text would not parse with any tactic."""
-    around = next((c for c in reversed(commands(text)) if c.start <= hole.start), None)
-    opened: list[int] = []
-    for found in _BRACKET.finditer(code(text), around.start, around.stop) if around else ():
-        if hole.start <= found.start() < hole.stop:
-            continue
-        if found[0] in "([{⟨":
-            opened.append(found.start())
-        else:
-            del opened[-1:]
-    return any(start < hole.start for start in opened)
-
-
-def _readings(text: str, offset: int, nearby: bool) -> list[Hole]:
-    masked, blanked = mask(text), code(text)
+    if not commands:
+        return []
+    text, line = commands[0].text, _line(commands, offset)
     begin, end = line_start(text, offset), line_end(text, offset)
-    if masked[offset - 1 : offset] == HIDDEN and not text[:offset].endswith("-/"):
+    written = text[begin:offset].rstrip()
+    if len(line[: offset - begin].rstrip()) < len(written) and not written.endswith("-/"):
         return []
-    on_line = [(begin + a, begin + b) for a, b in sorries(blanked[begin:end])]
-    for start, stop in on_line:
-        if not blanked[offset:start].strip() and not blanked[stop:offset].strip():
-            return [Hole(start, stop, "sorry")]
-    declaration = max((c.start for c in commands(text) if c.start <= offset), default=0)
-    rest = blanked[offset:end].strip()
-    if nearby and on_line:
-        return [Hole(*min(on_line, key=lambda span: abs(span[0] - offset)), "sorry")]
-    if nearby and rest and rest[0] not in ")⟩],":
-        offset, rest = begin + len(blanked[begin:end].rstrip()), ""
-    if not re.search(r"\bby\b|_by\b", blanked[declaration:offset]) or rest[:1] not in ")⟩],":
-        return []
-    before = blanked[begin:offset]
+    on_line = [one for command in commands for one in command.sorries if begin <= one.start < end]
+    if on_line:
+        near = min(on_line, key=lambda one: max(one.start - offset, offset - one.stop, 0))
+        between = (
+            line[offset - begin : near.start - begin] + line[near.stop - begin : offset - begin]
+        )
+        if nearby or not between.strip():
+            return [Hole(near.start, near.stop, "sorry")]
+    rest = line[offset - begin :].strip()
+    if nearby and rest and rest[0] not in _CLOSERS + ",":
+        offset, rest = begin + len(line.rstrip()), ""
+    for command in reversed(commands) if rest[:1] in _CLOSERS + "," else ():
+        if any(token.text in ("by", "decreasing_by") for token in command.tokens_in(0, offset)):
+            return _in_tactics(command, offset, line[: offset - begin])
+        if command.node.start <= begin and command.node.stop >= offset:
+            break
+    return []
+
+
+def _in_tactics(command: Command, offset: int, before: str) -> list[Hole]:
+    text, begin = command.text, offset - len(before)
     if not before.strip():
         # Editors strip the indentation of an empty line.
-        padding = 0 if before else _next_column(text, offset)
-        return [Hole(offset, offset, "blank", " " * padding)]
-    starts = [begin + found.end() for found in _OPENER.finditer(before)][-1:]
-    if starts and not blanked[starts[0] : offset].strip():
-        below = re.match(r"\s*\n( *)\S", blanked[offset:])
-        if below and len(below[1]) >= _inner_column(text, offset):
+        return [
+            Hole(offset, offset, "blank", "" if before else " " * _next_column(command, offset))
+        ]
+    openers = [token for token in command.tokens_in(begin, offset) if token.text in _OPENERS][-1:]
+    if openers and not before[openers[0].stop - begin :].strip():
+        below = command.tokens_in(offset, command.end)[:1]
+        later = [column(text, t.start) for t in below if t.start > line_end(text, offset)]
+        if later and later[0] >= _inner_column(command, offset):
             return []
         return [Hole(offset, offset, "blank", "" if before.endswith(" ") else " ")]
     holes = []
-    for start in dict.fromkeys([*starts, begin + _tactic_column(before)]):
-        start = offset - len(blanked[start:offset].lstrip())
-        typed = blanked[start:offset]
-        unclosed = sum(typed.count(a) - typed.count(b) for a, b in ("[]", "()", "⟨⟩"))
-        closed = re.compile(rf"[\])⟩]{{0,{max(0, unclosed)}}}").match(blanked, offset)
-        holes.append(Hole(start, closed.end() if closed else offset, "typed"))
-    if not text[offset:end].strip():
-        column = max(_next_column(text, offset), 0)
-        if starts and before[: starts[0] - begin].endswith(("by", "=>")):
-            column = holes[0].start - begin
-        holes.append(Hole(offset, offset, "blank", "\n" + " " * column))
+    closed = len(text) - offset - len(text[offset:].lstrip(_CLOSERS))
+    for start in dict.fromkeys(
+        [*(o.stop for o in openers), begin + _tactic_column(command, offset)]
+    ):
+        typed = before[start - begin :].lstrip()
+        # The brackets after the cursor may be the tactic's own, which the editor has closed.
+        most = closed if set(typed) & set("[(⟨") else 0
+        holes += [Hole(offset - len(typed), offset + n, "typed") for n in range(most, -1, -1)]
+    if not text[offset : line_end(text, offset)].strip():
+        inline = openers and openers[0].text in ("by", "=>")
+        indent = holes[0].start - begin if inline else _next_column(command, offset)
+        holes.append(Hole(offset, offset, "blank", "\n" + " " * indent))
     return holes
 
 
-def _aligned(script: str, column: int) -> str:
-    return script.replace("\n", "\n" + " " * column)
+def _aligned(script: str, margin: int) -> str:
+    return script.replace("\n", "\n" + " " * margin)
 
 
-def placements(text: str, hole: Hole, script: str, is_term: bool) -> list[Edit]:
+def placements(probe: Command, hole: Hole, script: str, is_term: bool) -> list[Edit]:
     """Ways to write a script into a hole, best first. Only Lean can tell which of them parse."""
-    blanked = code(text)
-    before = blanked[line_start(text, hole.start) : hole.start] + hole.lead
-    before = before.rpartition("\n")[2]
-    after = blanked[hole.stop : line_end(text, hole.stop)].strip()
-    column, inner = len(before), _inner_column(text, hole.start)
+    text, (start, stop) = probe.text, hole.marked
+    margin, inner = column(text, start), _inner_column(probe, hole.start)
+    last = "".join(token.text for token in probe.tokens_in(start - margin, start)[-1:])
+    after = _line([probe], stop)[column(text, stop) :].strip()
     one_line = "\n" not in script
 
     def here(content: str) -> Edit:
         return Edit(hole.start, hole.stop, hole.lead + content)
 
     below = "\n" + " " * inner + _aligned(script, inner)
-    fits = one_line and column + len(script) + len(after) <= WIDTH
+    fits = one_line and margin + len(script) + len(after) <= WIDTH
     if is_term:
         term = script.removeprefix("exact ") if one_line and script.startswith("exact ") else None
         block = f"by {script}" if fits else f"by{below}"
-        delimited = re.search(r"(^|[⟨,(]|:=|=>)\s*$", before) and after[:1] in ",⟩)"
+        delimited = last in ("", "⟨", ",", "(", ":=", "=>") and after[:1] in ",⟩)"
         bare = [term, block] if delimited else [term and (f"({term})" if " " in term else term)]
-        return [here(form) for form in [*bare, f"(by {_aligned(script, column + 4)})"] if form]
-    edits = [here(_aligned(script, column)), here(f"({_aligned(script, column + 1)})")]
-    if not one_line and re.search(r"(;>?|\btry|all_goals|\|)\s*$", before):
+        return [here(form) for form in [*bare, f"(by {_aligned(script, margin + 4)})"] if form]
+    edits = [here(_aligned(script, margin)), here(f"({_aligned(script, margin + 1)})")]
+    if not one_line and last in (";", "<;>", "try", "all_goals", "|"):
         edits.reverse()
-    elif not fits and hole.kind != "typed" and re.search(r"(by|=>)\s*$", before):
+    elif not fits and hole.kind != "typed" and last in ("by", "decreasing_by", "=>"):
         # The space before the hole goes too, or it would end the line.
-        space = len(text[: hole.start]) - len(text[: hole.start].rstrip(" "))
-        edits.insert(0, Edit(hole.start - space, hole.stop, below))
+        edits.insert(0, Edit(len(text[: hole.start].rstrip(" ")), hole.stop, below))
     return edits

@@ -7,8 +7,8 @@ import time
 from collections.abc import Sequence
 
 from copilot.engine.script import Proof, Style, write
+from copilot.lean.names import IDENTIFIER
 from copilot.lean.site import Outcome, Site
-from copilot.lean.source import IDENTIFIER
 
 _TAKES_LEMMAS = r"simp\w*|grind|n?linarith|norm_num|solve_by_elim"
 _LEMMA_LIST = re.compile(
@@ -20,20 +20,6 @@ MOST_SINGLE_REMOVALS = 6
 FEW_LEMMAS = 3
 LONGEST_TERM = 70
 CLOSER_SECONDS = 0.25
-
-
-def split_arguments(text: str) -> list[str] | None:
-    """The comma-separated parts of a text, or None if its brackets do not match."""
-    parts, depth = [""], 0
-    for character in text:
-        depth += (character in "([{⟨") - (character in ")]}⟩")
-        if depth < 0:
-            return None
-        if character == "," and depth == 0:
-            parts.append("")
-        else:
-            parts[-1] += character
-    return [part.strip() for part in parts] if depth == 0 else None
 
 
 class Polisher:
@@ -51,14 +37,18 @@ class Polisher:
             return Outcome(None, 0)
         return (await self._site.screen(proof.subgoal.state, [(script, left)], inspect=inspect))[0]
 
-    async def _same_goals(self, proof: Proof, tactic: str) -> bool:
-        goals = (await self._run(proof, tactic)).goals
+    async def _with(self, proof: Proof, tactic: str) -> Proof | None:
+        """The proof with another first tactic, if that leaves the same goals."""
+        outcome = await self._run(proof, tactic)
         wanted = [branch.subgoal.key for branch in proof.branches]
-        return goals is not None and [goal.key for goal in goals] == wanted
+        if outcome.goals is None or [goal.key for goal in outcome.goals] != wanted:
+            return None
+        return dataclasses.replace(proof, tactic=tactic, leans=outcome.leans)
 
     async def _fewer_lemmas(self, proof: Proof, typed: str) -> Proof:
         found = _LEMMA_LIST.fullmatch(proof.tactic)
-        lemmas = found and split_arguments(found[2])
+        # A lemma that has a comma of its own falls in two, of which Lean lets neither go.
+        lemmas = found and found[2] and found[2].split(", ")
         if not found or not lemmas:
             return proof
         head = found[1]
@@ -66,10 +56,9 @@ class Polisher:
         async def works(fewer: list[str], head: str) -> bool:
             nonlocal proof
             tactic = head + (f" [{', '.join(fewer)}]" if fewer else "") + found[3]
-            if not (tactic.startswith(typed) and await self._same_goals(proof, tactic)):
-                return False
-            proof = dataclasses.replace(proof, tactic=tactic)
-            return True
+            shorter = await self._with(proof, tactic) if tactic.startswith(typed) else None
+            proof = shorter or proof
+            return shorter is not None
 
         if len(lemmas) > FEW_LEMMAS and (used := (await self._run(proof, proof.tactic, True)).used):
             endings = {"." + name for name in used}
@@ -105,18 +94,16 @@ class Polisher:
             proof, "show_term\n  " + write(proof, Style.LITERAL).replace("\n", "\n  ")
         )
         term = re.search(r"exact .*", " ".join(shown.message.split()))
-        short = Proof(proof.subgoal, term[0] if term else "")
-        if term and len(term[0]) <= LONGEST_TERM and await self._same_goals(short, term[0]):
-            return short
-        return proof
+        if not term or len(term[0]) > LONGEST_TERM:
+            return proof
+        return await self._with(Proof(proof.subgoal, ""), term[0]) or proof
 
     async def polish(self, proof: Proof, first: bool = True) -> Proof:
         typed = self._typed if first else ""
         if proof.tactic == "sorry":
             return proof
         if not typed and _CLOSES_BY_THE_WAY.match(proof.tactic) and not proof.branches:
-            plainest = Proof(proof.subgoal, "assumption")
-            proof = plainest if await self._same_goals(plainest, plainest.tactic) else proof
+            proof = await self._with(proof, "assumption") or proof
         proof = await self._fewer_lemmas(proof, typed)
         branches = tuple([await self.polish(branch, False) for branch in proof.branches])
         proof = dataclasses.replace(proof, branches=branches)
@@ -126,15 +113,14 @@ class Polisher:
         if "sorry" in proof.tactics or not branches:
             return proof
         if len(branches) == 1 and not (typed or self._hasty or branches[0].branches):
-            alone = Proof(proof.subgoal, branches[0].tactic)
-            if await self._same_goals(alone, alone.tactic):
-                return alone
+            return await self._with(Proof(proof.subgoal, ""), branches[0].tactic) or proof
         return proof
 
-    async def _closes(self, proof: Proof, closer: str) -> bool:
+    async def _closed_by(self, proof: Proof, closer: str) -> Proof | None:
         if proof.tactics == [closer]:
-            return True
-        return (await self._run(proof, closer, most=CLOSER_SECONDS)).goals == ()
+            return proof
+        outcome = await self._run(proof, closer, most=CLOSER_SECONDS)
+        return Proof(proof.subgoal, closer, (), outcome.leans) if outcome.goals == () else None
 
     async def shorten(self, proof: Proof, closers: Sequence[str], first: bool = True) -> Proof:
         """The search keeps whatever closed a goal first. One strong tactic often does for a whole
@@ -142,19 +128,20 @@ class Polisher:
         if not proof.branches:
             return proof
         for closer in closers if not (first and self._typed) else ():
-            if await self._closes(proof, closer):
-                return await self._fewer_lemmas(Proof(proof.subgoal, closer), "")
+            if short := await self._closed_by(proof, closer):
+                return await self._fewer_lemmas(short, "")
         for closer in closers if len(proof.branches) > 1 else ():
+            same: list[Proof] = []
             # The last branch is the hardest as a rule, so a closer that will not do fails early.
             for branch in reversed(proof.branches):
-                if not await self._closes(branch, closer):
+                if not (short := await self._closed_by(branch, closer)):
                     break
+                same.insert(0, short)
             else:
-                same = tuple(Proof(branch.subgoal, closer) for branch in proof.branches)
-                joined = dataclasses.replace(proof, branches=same)
+                joined = dataclasses.replace(proof, branches=tuple(same))
                 if "\n" not in (script := write(joined, Style.BULLETS)):
-                    return await self._fewer_lemmas(
-                        Proof(proof.subgoal, script), self._typed * first
-                    )
+                    leans = frozenset[str]().union(*(it.leans or () for it in [proof, *same]))
+                    chain = Proof(proof.subgoal, script, (), leans)
+                    return await self._fewer_lemmas(chain, self._typed * first)
         branches = [await self.shorten(branch, closers, False) for branch in proof.branches]
         return dataclasses.replace(proof, branches=tuple(branches))

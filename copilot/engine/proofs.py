@@ -6,19 +6,18 @@ import re
 import time
 from dataclasses import replace
 
-from copilot.engine.confirm import Place, Suggestion, confirm
+from copilot.engine.confirm import Place, Wording, confirm
 from copilot.engine.graph import sources_of
-from copilot.engine.holes import is_whole_proof
+from copilot.engine.leaning import Leaning, constants_in, leaning_on
 from copilot.engine.polish import Polisher
 from copilot.engine.script import Proof, Style, bulleted, renamed, write
 from copilot.engine.search import Search
-from copilot.lean.source import identifiers, name_parts, unproved
+from copilot.lean.names import identifiers
 from copilot.propose import listed
 
 POLISH_SECONDS = 1.5
 SHORTEN_SECONDS = 1.0
 NEEDLESS_SECONDS = 0.5
-EARLIER_PROOFS_SECONDS = 2.0
 ALTERNATIVES_SECONDS = 1.0
 ALTERNATIVES_MS = 150.0
 MOST_ALTERNATIVES = 3
@@ -26,32 +25,29 @@ MOST_ALTERNATIVES = 3
 _STRONG = re.compile(r"(grind|simp_all|simp|omega|aesop)( \[.*\])?")
 
 
-def _last_part(name: str) -> str:
-    """Of a declaration's name. Its helpers, such as `gap._simp_1`, stand for it."""
-    return re.sub(r"(\.(_\w+|eq_\w+))+$", "", name).rpartition(".")[2]
-
-
 class Proofs:
     def __init__(self, place: Place, search: Search) -> None:
         self._place, self._site, self._search = place, place.site, search
-        self._found: dict[str, tuple[Suggestion, list[Proof]]] = {}
+        self._found: dict[str, tuple[Wording, list[Proof]]] = {}
         """By script: each suggestion, and its proof of each of the hole's goals."""
+        self.leaning = Leaning()
+        """Of the proof that was looked at last."""
 
     @property
-    def confirmed(self) -> list[Suggestion]:
+    def confirmed(self) -> list[Wording]:
         return [suggestion for suggestion, _ in self._found.values()]
 
     @property
-    def _best(self) -> tuple[Suggestion, list[Proof]]:
+    def _best(self) -> tuple[Wording, list[Proof]]:
         return min(self._found.values(), key=lambda found: found[0].rank)
 
-    async def add_solution(self) -> Suggestion | None:
+    async def add_solution(self) -> Wording | None:
         proofs = [Proof.solving(root) for root in self._search.roots]
         return await self._add(proofs, sources_of(self._search.proof_steps), hasty=True)
 
     async def _add(
         self, proofs: list[Proof], sources: tuple[str, ...], *, hasty: bool
-    ) -> Suggestion | None:
+    ) -> Wording | None:
         polisher = Polisher(self._site, POLISH_SECONDS, self._place.typed, hasty=hasty)
         polished = [await polisher.polish(proof) for proof in proofs]
         found = await self._confirm(polished, sources, hasty=hasty)
@@ -68,40 +64,34 @@ class Proofs:
         either = gap.join(script.replace("\n", "\n  ") for script in distinct)
         return [*distinct, f"first{gap}{either}", f"solve{gap}{either}"]
 
+    async def _leaning(self, proofs: list[Proof], *, hasty: bool) -> Leaning:
+        constants = await constants_in(self._site, proofs)
+        return await leaning_on(self._site, constants, self._place.refuted, hasty=hasty)
+
     async def _confirm(
         self, proofs: list[Proof], sources: tuple[str, ...], *, hasty: bool = False
-    ) -> Suggestion | None:
+    ) -> Wording | None:
         """The first way of writing the proofs that Lean accepts."""
-        leaning = await self._unproved(proofs, thorough=not hasty)
+        self.leaning = await self._leaning(proofs, hasty=hasty)
+        if self.leaning.objection:
+            return None
         ways = (self._joined([renamed(proof, style) for proof in proofs]) for style in Style)
         for script in dict.fromkeys(script for scripts in ways for script in scripts):
             if script in self._found:
                 return self._found[script][0]
-            if found := await confirm(self._place, script, sources, unproved=leaning):
+            if found := await confirm(self._place, script, sources, self.leaning.names):
                 self._found[found.script] = (found, proofs)
                 return found
         return None
 
-    async def _unproved(self, proofs: list[Proof], *, thorough: bool) -> tuple[str, ...]:
-        """Only a `thorough` look runs the file's earlier proofs, and so finds their errors."""
-        site = self._site
-        doubtful = unproved(site.scope.text_before)
-        if not (doubtful or site.met_unproved_import or (thorough and site.scope.has_plugin)):
-            return ()
-        used: set[str] = set()
-        for proof in proofs:
-            script = write(proof, Style.LITERAL)
-            # The term tells, since `simp` may use a lemma that the script does not name.
-            (outcome,) = await site.screen(proof.subgoal.state, [(script, 10)], inspect=True)
-            used |= outcome.used or name_parts(script)
-        own = name_parts(" ".join(used)) & doubtful
-        others = await site.unproved(used, EARLIER_PROOFS_SECONDS * thorough)
-        return tuple(sorted(own | {_last_part(name) for name in others}))
-
-    async def look_closer(self, found: Suggestion) -> Suggestion:
+    async def look_closer(self, found: Wording) -> Wording | None:
         """A proof that was shown in haste may turn out to use a lemma whose proof has an error."""
         proofs = self._found[found.script][1]
-        found = replace(found, unproved=await self._unproved(proofs, thorough=True))
+        self.leaning = await self._leaning(proofs, hasty=False)
+        del self._found[found.script]
+        if self.leaning.objection:
+            return None
+        found = replace(found, unproved=self.leaning.names)
         self._found[found.script] = (found, proofs)
         return found
 
@@ -128,9 +118,9 @@ class Proofs:
     async def _note_needless_hypotheses(self) -> None:
         """A hypothesis that the proof does without may point at a mistake in the statement."""
         (found, proofs), goal = self._best, self._search.roots[0].goal
-        if goal is None or not is_whole_proof(self._place.declaration):
+        if not (goal and self._place.is_whole_proof and (declaration := self._place.declaration)):
             return
-        unnamed = identifiers(self._place.declaration) - identifiers(found.script)
+        unnamed = {token.text for token in declaration.node.tokens} - identifiers(found.script)
         script, deadline = write(proofs[0], Style.LITERAL), time.monotonic() + NEEDLESS_SECONDS
         needless: list[str] = []
         for name in (h.name for h in goal.hypotheses if h.is_proof and h.name in unnamed):
@@ -150,9 +140,13 @@ class Proofs:
         waiting = self._search.untried(self._search.roots[0], ALTERNATIVES_MS)
         scripts = [(candidate.tactic, min(candidate.seconds, 0.2)) for candidate in waiting]
         outcomes = await self._site.screen(goal.state, scripts, budget=0.25, first=False)
-        closers = [c for c, outcome in zip(waiting, outcomes, strict=False) if outcome.goals == ()]
-        closers.sort(key=lambda candidate: len(candidate.tactic))
+        closers = [
+            (c, it.leans) for c, it in zip(waiting, outcomes, strict=False) if it.goals == ()
+        ]
+        closers.sort(key=lambda closer: len(closer[0].tactic))
         with contextlib.suppress(TimeoutError):
             async with asyncio.timeout(ALTERNATIVES_SECONDS):
-                for closer in closers[:MOST_ALTERNATIVES]:
-                    await self._add([Proof(goal, closer.tactic)], (closer.source,), hasty=False)
+                for closer, leans in closers[:MOST_ALTERNATIVES]:
+                    await self._add(
+                        [Proof(goal, closer.tactic, (), leans)], (closer.source,), hasty=False
+                    )

@@ -1,46 +1,51 @@
 """Tells the user that a goal is false, with the values that show it."""
 
 import re
-from dataclasses import dataclass
 
-from copilot.engine.holes import is_whole_proof
-from copilot.lean.site import Site
+from copilot.engine.confirm import Place
+from copilot.lean.syntax import THEOREMS
+from copilot.results import Refutation
+from copilot.text import Edit
 
 SAMPLES = 150
 SECONDS = 0.4
 PLAUSIBLE_SECONDS = 2.0
 
 
-@dataclass(frozen=True)
-class Refutation:
-    values: dict[str, str]
-    theorem: bool
-    """The declaration's own statement is false, and not only this goal."""
-
-    def __str__(self) -> str:
-        values = ", ".join(f"{name} := {value}" for name, value in self.values.items())
-        subject = "the theorem" if self.theorem else "this goal"
-        doubt = "" if self.theorem else " (the theorem may hold: look at the steps before it)"
-        return f"{subject} is false{f' for {values}' if values else ''}{doubt}"
-
-
-async def refute(site: Site, declaration: str) -> Refutation | None:
+async def refute(place: Place) -> Refutation | None:
+    site = place.site
     for goal in (goal for visit in site.visits for goal in visit.goals if goal.count == 1):
         if (values := await site.counterexample(goal.state, SAMPLES, SECONDS)) is not None:
-            if is_whole_proof(declaration):
+            if place.is_whole_proof:
                 return Refutation(values, True)
-            whole = await site.counterexample(goal.state, SAMPLES, SECONDS, whole=True)
+            whole = await _refute_statement(place)
             return Refutation(values, False) if whole is None else Refutation(whole, True)
     return None
 
 
-async def refute_with_plausible(site: Site, declaration: str) -> Refutation | None:
+async def _refute_statement(place: Place) -> dict[str, str] | None:
+    """The steps before the hole may have cleared any hypothesis, so Lean starts afresh."""
+    declaration, probe = place.declaration, place.site.baseline.command.text
+    if not declaration or declaration.keyword.text not in THEOREMS:
+        return None
+    bare = Edit(declaration.value.start, declaration.value.stop, ":= sorry")
+    stop = bare.start + len(bare.text)
+    opening = place.workspace.open(place.site.scope.path, bare.applied_to(probe), stop - 5, stop)
+    async with opening as site:
+        for visit in site.visits:
+            return await site.counterexample(visit.goals[0].state, SAMPLES, SECONDS)
+    return None
+
+
+async def refute_with_plausible(place: Place) -> Refutation | None:
     """Plausible knows more types, such as Mathlib's, but has to compile its test."""
+    site = place.site
     goal = site.visits[0].goals[0]
     if not site.scope.has_plugin or goal.count > 1 or not await site.parsing(["plausible"]):
         return None
-    (outcome,) = await site.screen(goal.state, [("plausible", PLAUSIBLE_SECONDS)], inspect=True)
+    script = ("plausible", PLAUSIBLE_SECONDS)
+    (outcome,) = await site.screen(goal.state, [script], inspect=True, trusted=True)
     if "Found a counter-example" not in outcome.message:
         return None
     values = dict(re.findall(r"^(\S+) := (.*)", outcome.message, re.M))
-    return Refutation(values, is_whole_proof(declaration))
+    return Refutation(values, place.is_whole_proof)

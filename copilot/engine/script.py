@@ -3,13 +3,13 @@
 import itertools
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import Enum, auto
 from textwrap import indent
 
 from copilot.engine.graph import Node, Step
+from copilot.lean.names import identifiers
 from copilot.lean.site import Subgoal
-from copilot.lean.source import identifiers
 
 _TAKES_ALTERNATIVES = re.compile(
     r"(induction|cases|fun_induction|fun_cases) (?!.*(<;>|;|\n| with))"
@@ -21,6 +21,8 @@ class Proof:
     subgoal: Subgoal
     tactic: str
     branches: tuple["Proof", ...] = ()
+    leans: frozenset[str] | None = field(default=None, compare=False)
+    """Of its tactic alone, as for an outcome."""
 
     @staticmethod
     def of(subgoal: Subgoal, step: Step | None) -> "Proof":
@@ -29,7 +31,7 @@ class Proof:
             return Proof(subgoal, "sorry")
         below = zip(step.subgoals, step.children, strict=True)
         branches = tuple(Proof.of(goal, child.solved_by) for goal, child in below)
-        return Proof(subgoal, step.candidate.tactic, branches)
+        return Proof(subgoal, step.candidate.tactic, branches, step.leans)
 
     @staticmethod
     def solving(node: Node) -> "Proof":

@@ -7,17 +7,19 @@ import itertools
 import logging
 import time
 from collections import defaultdict
-from collections.abc import Callable, Coroutine, Sequence
+from collections.abc import Collection, Coroutine, Sequence
 
 from copilot.engine.courtesy import Courtesy
 from copilot.engine.crashers import Crashers, Run
 from copilot.engine.graph import Graph, Node, Step
 from copilot.engine.ordering import Work, shipped_ordering
-from copilot.errors import TactfulError
 from copilot.lean.goals import Goal
+from copilot.lean.names import name_parts
 from copilot.lean.site import Outcome, Site
-from copilot.lean.worker import RefusedError, WorkerLostError, ignore_outcome
+from copilot.lean.syntax import Declaration
+from copilot.lean.worker import RefusedError, ignore_outcome
 from copilot.propose import Candidate, Situation, Source
+from copilot.propose.rules import RETRY, Rule
 
 logger = logging.getLogger(__name__)
 
@@ -32,8 +34,6 @@ READ_MS = 12.0
 AGEING = 0.015
 RETRY_FACTOR = 4.0
 PRUNING_SAMPLES = 20
-# The rules that can turn a true goal into a false one.
-_GUESSES = frozenset("witness side apply constructor congr gcongr refine have".split())
 
 
 class Search:
@@ -41,12 +41,11 @@ class Search:
         self,
         site: Site,
         sources: Sequence[Source],
-        allowed: Callable[[str], bool],
         crashers: Crashers,
         typed: str,
-        declaration: str,
+        declaration: Declaration | None,
     ) -> None:
-        self._site, self._sources, self._allowed = site, sources, allowed
+        self._site, self._sources = site, sources
         self._crashers, self._typed, self._declaration = crashers, typed, declaration
         self._graph, self._ordering = Graph(), shipped_ordering()
         self._order, self._began = itertools.count(), time.monotonic()
@@ -55,7 +54,8 @@ class Search:
         self._agenda: dict[Node, list[tuple[float, int, Work]]] = defaultdict(list)
         self._proposed: dict[Node, dict[str, float]] = defaultdict(dict)
         self._screened: set[tuple[Node, str, float]] = set()
-        self._slowness: dict[str, float] = {}
+        self._slowness: dict[Rule, float] = {}
+        self._shunned: set[str] = set()
         self._running: dict[asyncio.Task[None], tuple[Node, list[Work]]] = {}
         self._unasked: dict[Source, set[Node]] = {s: set() for s in sources if s.in_background}
         self.trials: list[tuple[Node, float, Work]] = []
@@ -165,10 +165,10 @@ class Search:
 
     async def _is_false(self, node: Node, goal: Goal) -> bool:
         """Tests the goal that a guess left. Induction hypotheses are taken to be true."""
-        if not node.path or node.subgoal.count > 1 or node.path[-1].candidate.rule not in _GUESSES:
+        if not node.path or node.subgoal.count > 1 or not node.path[-1].candidate.rule.guesses:
             return False
         ignore = [h.name for h in goal.hypotheses if h.name.startswith("ih")]
-        found = await self._site.counterexample(goal.state, PRUNING_SAMPLES, 0.05, ignore=ignore)
+        found = await self._site.counterexample(goal.state, PRUNING_SAMPLES, 0.05, ignore)
         return found is not None
 
     async def _read(self, node: Node) -> None:
@@ -197,13 +197,7 @@ class Search:
             self._declaration,
             self._deadline - time.monotonic(),
         )
-        try:
-            candidates = await source.propose(situation)
-        except WorkerLostError:
-            raise
-        except TactfulError as error:
-            logger.warning("the %s source failed: %s", source.name, error)
-            return
+        candidates = await source.ask(situation)
         if source.cost_ms:
             self.trials.append((node, node.weight, source))
         proposed = self._proposed[node]
@@ -218,7 +212,7 @@ class Search:
     def _is_new(self, node: Node, candidate: Candidate) -> bool:
         screened = (node, candidate.tactic, _retry_limit(candidate)) in self._screened
         banned = (node.subgoal.key, candidate.tactic) in self._crashers.banned
-        return not (screened or banned) and self._allowed(candidate.tactic)
+        return not (screened or banned)
 
     async def _screen(self, node: Node, batch: list[Candidate]) -> None:
         if not (batch := [candidate for candidate in batch if self._is_new(node, candidate)]):
@@ -246,15 +240,15 @@ class Search:
         if outcome.timed_out:
             seconds = candidate.seconds * RETRY_FACTOR
             longer = dataclasses.replace(
-                candidate, rule="retry", seconds=seconds, cost_ms=700 * seconds
+                candidate, rule=RETRY, seconds=seconds, cost_ms=700 * seconds
             )
             self._offer(node, longer)
-        if outcome.goals is None:
+        if outcome.goals is None or self._shunned & (outcome.leans or set()):
             return
         if outcome.goals and sum(goal.count for goal in outcome.goals) < node.subgoal.count:
             candidate = dataclasses.replace(candidate, promise=1.0)  # It closed the first goal.
         if (candidate.promise or not outcome.goals) and (
-            step := self._graph.add(node, candidate, outcome.goals)
+            step := self._graph.add(node, candidate, outcome.goals, outcome.leans)
         ):
             for waiting in self._graph.settle(step):
                 self._advance(waiting)
@@ -289,11 +283,17 @@ class Search:
             task.add_done_callback(ignore_outcome)
         self._running.clear()
 
-    def reject(self, suspect: Callable[[str], bool]) -> None:
-        """Give up the suspect tactics of the proof or else its last steps, to look for another."""
+    def reject(self, constants: Collection[str], words: Collection[str]) -> None:
+        """Give up the proof, to look for another.
+
+        All steps that use one of the constants go, for good. Without any, the proof's steps that
+        have one of the words go, or else its last steps.
+        """
+        self._shunned.update(constants)
         steps = self.proof_steps
-        culprits = [step for step in steps if suspect(step.candidate.tactic)]
-        self._graph.remove(culprits or [step for step in steps if not step.children])
+        leaning = [step for step in self._graph.steps if self._shunned & (step.leans or set())]
+        naming = [step for step in steps if name_parts(step.candidate.tactic).intersection(words)]
+        self._graph.remove(leaning or naming or [step for step in steps if not step.children])
         for node in list(self._agenda):
             self._enqueue(node)
 
@@ -306,4 +306,4 @@ class Search:
 
 
 def _retry_limit(candidate: Candidate) -> float:
-    return candidate.seconds if candidate.rule == "retry" else 0.0
+    return candidate.seconds if candidate.rule == RETRY else 0.0

@@ -1,7 +1,8 @@
 """The most promising first steps, for when there is no proof yet."""
 
-from copilot.engine.confirm import Place, Suggestion, confirm
+from copilot.engine.confirm import Place, Wording, confirm
 from copilot.engine.graph import Step, sources_of
+from copilot.engine.leaning import constants_in, leaning_on
 from copilot.engine.polish import Polisher
 from copilot.engine.script import Proof, Style, as_bullet, renamed, write
 from copilot.engine.search import Search
@@ -20,8 +21,8 @@ def _outlook(step: Step) -> float:
 class Steps:
     def __init__(self, place: Place, search: Search) -> None:
         self._place, self._search = place, search
-        self._known: dict[str, Suggestion | None] = {}
-        self.confirmed: list[Suggestion] = []
+        self._known: dict[str, Wording | None] = {}
+        self.confirmed: list[Wording] = []
 
     async def update(self, most: int) -> None:
         """Each step brings along the proofs of those of its goals that are solved."""
@@ -31,7 +32,7 @@ class Steps:
         steps = (
             [root.solved_by] if root.solved_by else sorted(root.steps, key=_outlook, reverse=True)
         )
-        found: dict[str, Suggestion] = {}
+        found: dict[str, Wording] = {}
         for step in steps[: 2 * most]:
             if len(found) < most and step.promise:
                 proof = Proof.of(root.subgoal, step)
@@ -41,9 +42,12 @@ class Steps:
                     found.setdefault(suggestion.script, suggestion)
         self.confirmed = list(found.values())
 
-    async def _confirm(self, step: Step, proof: Proof) -> Suggestion | None:
+    async def _confirm(self, step: Step, proof: Proof) -> Wording | None:
         site = self._place.site
         proof = await Polisher(site, POLISH_SECONDS, self._place.typed).polish(proof)
+        leaning = await leaning_on(site, await constants_in(site, [proof]), self._place.refuted)
+        if leaning.objection:
+            return None
         scripts = [renamed(proof, style) for style in Style]
         left = [node.subgoal for node in step.open_children]
         if not left:
@@ -54,10 +58,12 @@ class Steps:
         elif any(goal.count > 1 for goal in left):
             scripts = [script.removesuffix("sorry") + "all_goals sorry" for script in scripts]
         left += [root.subgoal for root in self._search.roots[1:]]
-        goals = tuple([(await site.describe(goal.state)).text for goal in left])
+        goals = tuple([await site.show(goal.state) for goal in left])
         for script in dict.fromkeys(scripts):
             if goals and (
-                found := await confirm(self._place, script, sources_of(step.proof()), goals)
+                found := await confirm(
+                    self._place, script, sources_of(step.proof()), leaning.names, goals
+                )
             ):
                 return found
         return None

@@ -24,7 +24,7 @@ class BuildError(TactfulError):
 
 
 @dataclass(frozen=True)
-class Library:
+class Compiled:
     shared: Path
     oleans: Path
 
@@ -66,7 +66,7 @@ def _sizes(folder: Path) -> str:
     return " ".join(str(path.stat().st_size) for path in files)
 
 
-def build_library(toolchain: Toolchain, name: str, *, retry: bool = False) -> Library:
+def build_library(toolchain: Toolchain, name: str, *, retry: bool = False) -> Compiled:
     """Build `src/<name>.lean`. An error in the Lean code is remembered until `retry` is set."""
     sources = _sources(name, {})
     digest = hashlib.sha256(repr((toolchain.prefix, sources)).encode()).hexdigest()[:12]
@@ -91,6 +91,6 @@ def build_library(toolchain: Toolchain, name: str, *, retry: bool = False) -> Li
             _compile(toolchain, name, sources, folder)
             seal.write_text(_sizes(output))
         if library := shared():
-            return Library(library, output / "lean")
+            return Compiled(library, output / "lean")
     cause = next(iter(errors()), "no library was written")
     raise BuildError(f"{name} does not compile with Lean {toolchain.version}: {cause} (see {log})")

@@ -1,18 +1,61 @@
 """Goals, as the rest of Tactful sees them."""
 
-import itertools
-import re
+from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Literal
+
+
+@dataclass(frozen=True, eq=False)
+class Term:
+    """Equal subterms of one goal are one object."""
+
+    kind: Literal["constant", "variable", "number", "match", "∀", "→", "fun", "sort", "other"]
+    name: str = ""
+    """Of the constant, of the variable or of what is bound; the digits of a number."""
+    parts: tuple["Term", ...] = ()
+    """The explicit arguments, or a binder's domain and body."""
+    printed: str = ""
+    """Only without the plugin. Its kind is then `other`, and its parts are its words."""
+    heads: frozenset[str] = field(init=False)
+    """Its own, and those of all terms in it."""
+
+    def __post_init__(self) -> None:
+        heads = frozenset([self.head]).union(*(part.heads for part in self.parts))
+        object.__setattr__(self, "heads", heads)
+
+    @property
+    def head(self) -> str:
+        """A constant such as `And` or `List`, or the kind. Empty where it could be anything."""
+        if self.kind == "constant":
+            return self.name
+        return "" if self.kind in ("variable", "other") else self.kind
+
+    @property
+    def number(self) -> int | None:
+        return int(self.name) if self.kind == "number" else None
+
+    @property
+    def conclusion(self) -> "Term":
+        term = self
+        while term.kind in ("∀", "→") and term.parts:
+            term = term.parts[1]
+        return term
+
+    def subterms(self) -> Iterator["Term"]:
+        seen, pending = set(), [self]
+        while pending:
+            if (term := pending.pop()) not in seen:
+                seen.add(term)
+                yield term
+                pending += reversed(term.parts)
 
 
 @dataclass(frozen=True)
 class Hypothesis:
     name: str
-    type: str
+    type: Term
     is_proof: bool
-    head: str = ""
-    """The type's head constant, such as `And` or `List`; `∀` or `→` for a function type."""
     unfolds_to: str | None = None
     """The inductive type that the type is, or unfolds to."""
     constructors: int | None = None
@@ -21,6 +64,10 @@ class Hypothesis:
     mentions: tuple[str, ...] = ()
     """The variables that occur in the type."""
 
+    @property
+    def head(self) -> str:
+        return self.type.head
+
 
 @dataclass(frozen=True)
 class Definition:
@@ -28,6 +75,7 @@ class Definition:
 
     name: str
     """As it is written at this place."""
+    constant: str
     origin: Literal["file", "project", "library"]
     recursive: bool = False
     in_target: bool = True
@@ -39,14 +87,12 @@ class Definition:
 
 @dataclass(frozen=True)
 class Goal:
-    """Without the plugin, only what can be read off `text` is filled in."""
+    """Terms that are given as text elaborate in the goal's context."""
 
-    text: str
-    tag: str
+    state: int
+    """Handle of the proof state inside Lean that has this goal first."""
     hypotheses: tuple[Hypothesis, ...]
-    target: str
-    head: str = ""
-    """As for a hypothesis."""
+    target: Term
     constructors: tuple[str, ...] = ()
     """Those of the target, if it is an inductive proposition."""
     binders: tuple[tuple[str, bool], ...] = ()
@@ -56,39 +102,16 @@ class Goal:
     """The variables that occur in the target."""
     witnesses: tuple[str, ...] = ()
     """For an existential target, the goal's terms of the witness's type."""
-    state: int = field(default=-1, compare=False)
-    """Handle of the proof state inside Lean that has this goal first."""
+    conditions: tuple[str, ...] = ()
+    """Those of `if`, in the goal and one step inside the user's definitions."""
+    discriminants: tuple[str, ...] = ()
+    """Likewise those of `match`, where they are more than a variable."""
 
+    @property
+    def head(self) -> str:
+        return self.target.head
 
-def parse_goal(text: str, state: int = -1) -> Goal:
-    """Read a goal as Lean prints it."""
-    entries: list[str] = []
-    for line in text.split("\n"):
-        if line.startswith(" ") and entries:
-            entries[-1] += " " + line.strip()
-        else:
-            entries.append(line)
-    tag = entries.pop(0).removeprefix("case ") if entries[0].startswith("case ") else ""
-    hypotheses = []
-    for entry in entries[:-1]:
-        names, _, type_ = entry.partition(" :")
-        is_proof = any(symbol in type_ for symbol in "=≠<≤>≥∈∉∧∨↔¬∣∃⊆")
-        for name in names.split():
-            hypotheses.append(Hypothesis(name, type_.strip(), is_proof or name.startswith("h")))
-    return Goal(text, tag, tuple(hypotheses), entries[-1].removeprefix("⊢ "), state=state)
-
-
-def with_names(text: str) -> tuple[str, tuple[str, ...]]:
-    """A printed goal after a `rename_i` that names all that is inaccessible, and its arguments."""
-    taken, names = set(re.findall(r"[\w']+(?![\w'✝])", text)), list[str]()
-    for hypothesis in parse_goal(text).hypotheses:
-        base, hidden, _ = hypothesis.name.partition("✝")
-        if hidden and base == "inst":
-            names += ["_"] * bool(names)
-        elif hidden:
-            base = "ih" if "ih" in base else "h" if hypothesis.is_proof else base
-            options = (f"{base}{number or ''}" for number in itertools.count())
-            names.append(next(name for name in options if name not in taken))
-            taken.add(names[-1])
-            text = re.sub(rf"(?<![\w']){re.escape(hypothesis.name)}(?![⁰¹²³⁴-⁹])", names[-1], text)
-    return text, tuple(names)
+    @cached_property
+    def heads(self) -> frozenset[str]:
+        """Those of all terms in the target and the hypotheses."""
+        return self.target.heads.union(*(h.type.heads for h in self.hypotheses))

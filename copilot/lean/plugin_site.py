@@ -1,21 +1,19 @@
 """A site served by the plugin, which keeps proof states inside Lean."""
 
-import dataclasses
-import re
+import copy
 from collections.abc import Collection, Sequence
 
-from copilot.lean.goals import Definition, Goal, Hypothesis, parse_goal
+from copilot.lean import plugin
+from copilot.lean.goals import Definition, Goal, Hypothesis, Term
 from copilot.lean.scope import Json, Scope
-from copilot.lean.site import Message, Outcome, Subgoal, Verdict, Visit
-from copilot.lean.source import header
-from copilot.lean.worker import RefusedError, Worker
+from copilot.lean.site import Outcome, Site, Subgoal, Unproved, Verdict, Visit
+from copilot.lean.syntax import Command, Node
+from copilot.lean.textual.source import header
+from copilot.lean.worker import RefusedError
 from copilot.system import usable_cores
-from copilot.text import from_utf8, to_utf8
+from copilot.text import from_utf8, from_utf8_in_order, to_utf8
 
-OPEN_SECONDS = 600.0
 QUERY_SECONDS = 30.0
-# How long past its limit a request may run before the worker counts as stuck.
-GRACE_SECONDS = 5.0
 
 
 def _subgoals(goals: Json) -> tuple[Subgoal, ...]:
@@ -26,76 +24,77 @@ def _subgoals(goals: Json) -> tuple[Subgoal, ...]:
 
 
 def _verdict(text: str, answer: Json) -> Verdict:
-    messages = (
-        Message(from_utf8(text, m["start"]), from_utf8(text, m["stop"]), m["error"], m["text"])
-        for m in answer["messages"]
-    )
-    return Verdict(tuple(messages), from_utf8(text, answer["stop"]), answer["types"])
+    command = plugin.command_of(text, answer["command"], from_utf8_in_order(text))
+    messages = plugin.messages_of(text, answer["messages"])
+    return Verdict(command, messages, answer["types"], frozenset(answer["leans"]))
 
 
 def _goal(answer: Json, state: int) -> Goal:
-    printed = parse_goal(answer["text"], state)
-    types = {hypothesis.name: hypothesis.type for hypothesis in printed.hypotheses}
-    return dataclasses.replace(
-        printed,
-        hypotheses=tuple(
-            Hypothesis(**{**h, "mentions": tuple(h["mentions"])}, type=types.get(h["name"], ""))
+    terms: list[Term] = []
+    for kind, name, parts in answer["terms"]:
+        terms.append(Term(kind, name, tuple([terms[part] for part in parts])))
+    lists = ("constructors", "mentions", "witnesses", "conditions", "discriminants")
+    return Goal(
+        state,
+        tuple(
+            Hypothesis(**{**h, "type": terms[h["type"]], "mentions": tuple(h["mentions"])})
             for h in answer["hypotheses"]
         ),
-        head=answer["head"],
-        constructors=tuple(answer["constructors"]),
+        terms[answer["target"]],
         binders=tuple((name, is_proof) for name, is_proof in answer["binders"]),
         definitions=tuple(
             Definition(**{**d, "calls": tuple(map(tuple, d["calls"]))})
             for d in answer["definitions"]
         ),
-        mentions=tuple(answer["mentions"]),
-        witnesses=tuple(answer["witnesses"]),
+        **{name: tuple(answer[name]) for name in lists},
     )
 
 
 class PluginSite:
     overhead_ms = 0.5
-    met_unproved_import = False
 
-    def __init__(self, worker: Worker, number: int) -> None:
-        self._worker, self._number = worker, number
+    def __init__(self, lean: plugin.Plugin, number: int) -> None:
+        self._lean, self._request, self._number = lean, lean.request, number
         self._goals: dict[int, Goal] = {}
+        self._visits: dict[int, list[Visit]] = {}
+        self._tested: dict[str, dict[str, str] | None] = {}
         self.lanes = min(2, usable_cores())
 
-    async def _request(
-        self, name: str, seconds: float, extra: float = 0, /, **params: Json
-    ) -> Json:
-        params["ms"] = max(0, round(1000 * seconds))
-        patience = seconds + extra + GRACE_SECONDS
-        return await self._worker.request(f"$/tactful/{name}", params, patience)
-
-    async def open(self, text: str, start: int, stop: int) -> None:
-        answer = await self._request(
+    async def open(self, text: str, start: int, stop: int, others: Sequence[int] = ()) -> None:
+        answer = await self._lean.read(
             "open",
-            OPEN_SECONDS,
+            text,
             site=self._number,
-            file=str(self._worker.path),
-            text=text,
             start=to_utf8(text, start),
-            stop=to_utf8(text, stop),
+            holes=[to_utf8(text, hole) for hole in [start, *others] if start < stop],
+            solvers="bv_" in text,  # Spares most files the search for one.
         )
-        self._state: int = answer["state"]
-        before = text[: from_utf8(text, answer["start"])]
-        # Bounds in a statement are where it tends to be false.
-        self._literals = sorted(
-            {int(n) for n in re.findall(r"\b[0-9]{2,4}\b", text[len(before) : start])}
-        )
-        worker = self._worker
+        self._text, self._state = text, answer["state"]
+        before, worker = text[: from_utf8(text, answer["start"])], self._lean.worker
         self.scope = Scope(worker.project, worker.path, before, header(text).imports, self._query)
-        self.visits = tuple(
-            Visit(v["term"], _subgoals(v["goals"])) for v in answer.get("visits", ())
-        )
-        self.baseline = _verdict(text, answer["verdict"]) if start < stop else Verdict((), stop)
+        for visit in answer.get("visits", ()):
+            found = Visit(visit["term"], _subgoals(visit["goals"]))
+            self._visits.setdefault(from_utf8(text, visit["hole"]), []).append(found)
+        self.visits = tuple(self._visits.get(start, ()))
+        nothing = Verdict(Command(text, Node("root"), stop), ())
+        self.baseline = _verdict(text, answer["verdict"]) if start < stop else nothing
+
+    def beside(self, start: int) -> Site:
+        site = copy.copy(self)
+        # Sources tell one hole from another by its scope.
+        site.scope, site.visits = copy.copy(self.scope), tuple(self._visits.get(start, ()))
+        return site
 
     async def _query(self, name: str, params: Json, state: int | None) -> Json:
         state = self._state if state is None else state
         return await self._request("query", QUERY_SECONDS, name=name, params=params, state=state)
+
+    async def outline(self, start: int, stop: int) -> list[Command]:
+        return await self._lean.outline(self._text, start, stop)
+
+    async def parse(self, source: str, name: str) -> Command | None:
+        answer = await self._query("parse", [source, name], None)
+        return plugin.command_of(source, answer, from_utf8_in_order(source))
 
     async def screen(
         self,
@@ -105,6 +104,7 @@ class PluginSite:
         budget: float = 60.0,
         first: bool = True,
         inspect: bool = False,
+        trusted: bool = False,
     ) -> list[Outcome]:
         limits = [seconds for _, seconds in scripts]
         answers = await self._request(
@@ -115,8 +115,8 @@ class PluginSite:
             scripts=[(script, max(0, round(1000 * seconds))) for script, seconds in scripts],
             first=first,
             inspect=inspect,
+            trusted=trusted,
         )
-        self.met_unproved_import |= any(answer.get("unprovedImport") for answer in answers)
         return [
             Outcome(
                 _subgoals(answer["goals"]) if "goals" in answer else None,
@@ -124,48 +124,51 @@ class PluginSite:
                 answer.get("timeout", False),
                 frozenset(answer.get("used", ())),
                 answer.get("message", ""),
+                frozenset(answer.get("leans", ())),
             )
             for answer in answers
         ]
 
     async def describe(self, state: int) -> Goal:
         if state not in self._goals:
-            self._goals[state] = _goal(await self._query("describe", None, state), state)
+            self._goals[state] = _goal(await self._query("goal", None, state), state)
         return self._goals[state]
 
-    async def counterexample(
-        self,
-        state: int,
-        samples: int,
-        seconds: float,
-        *,
-        ignore: Sequence[str] = (),
-        whole: bool = False,
-    ) -> dict[str, str] | None:
-        params = {
-            "samples": samples,
-            "ignore": list(ignore),
-            "whole": whole,
-            "literals": self._literals,
-        }
-        try:
-            values = await self._request(
-                "query", seconds, name="refute", params=params, state=state
-            )
-        except RefusedError:
-            return None
-        return None if values is None else dict(values)
+    async def show(self, state: int) -> str:
+        return str(await self._query("show", None, state))
 
-    async def unproved(self, names: Collection[str], seconds: float) -> set[str]:
-        return set(await self._request("unproved", seconds, site=self._number, names=list(names)))
+    async def counterexample(
+        self, claim: int | str, samples: int, seconds: float, ignore: Sequence[str] = ()
+    ) -> dict[str, str] | None:
+        if claim in self._tested:
+            return self._tested[claim]
+        state, lemma = (self._state, claim) if isinstance(claim, str) else (claim, None)
+        params = {"samples": samples, "ignore": list(ignore), "lemma": lemma}
+        try:
+            found = await self._request("query", seconds, name="refute", params=params, state=state)
+        except RefusedError:
+            found = None
+        values = None if found is None else dict(found)
+        if lemma:
+            self._tested[lemma] = values
+        return values
+
+    async def unproved(
+        self, names: Collection[str], seconds: float, *, hasty: bool = False
+    ) -> list[Unproved]:
+        found = await self._request(
+            "unproved", seconds, site=self._number, names=list(names), hasty=hasty
+        )
+        return [Unproved(**one) for one in found]
 
     async def parsing(self, scripts: Sequence[str]) -> set[str]:
         return set(await self._query("parses", list(scripts), None))
 
-    async def check(self, text: str, seconds: float) -> Verdict | None:
+    async def check(self, text: str, seconds: float, *, audit: bool = False) -> Verdict | None:
         try:
-            return _verdict(
-                text, await self._request("confirm", seconds, site=self._number, text=text)
+            answer = await self._request(
+                "confirm", seconds, site=self._number, text=text, audit=audit
             )
         except RefusedError:
             return None
+        return _verdict(text, answer)

@@ -6,6 +6,7 @@ from typing import Protocol
 
 from copilot.lean.goals import Goal
 from copilot.lean.scope import Scope
+from copilot.lean.syntax import Command
 
 
 @dataclass(frozen=True)
@@ -23,7 +24,7 @@ class Subgoal:
     count: int = 1
     size: int = 0
     provable: bool = True
-    """The first goal is a proposition, and has no `sorry` in it."""
+    """The first goal is a proposition without a `sorry`, and its proof could choose no data."""
 
 
 @dataclass(frozen=True)
@@ -36,6 +37,19 @@ class Outcome:
     """The constants in the proof term, if they were asked for."""
     message: str = ""
     """What the tactic printed or, if that was asked for, why it failed."""
+    leans: frozenset[str] | None = None
+    """The constants in the proof term that may be unproved. None if Lean did not say."""
+
+
+@dataclass(frozen=True)
+class Unproved:
+    """A constant that rests on a `sorry`, or on a proof with an error."""
+
+    constant: str
+    name: str
+    """The full name of the declaration that it belongs to."""
+    direct: bool = True
+    """It was asked about. Otherwise one that was asked about rests on it."""
 
 
 @dataclass(frozen=True)
@@ -45,15 +59,25 @@ class Message:
     error: bool
     text: str
 
+    @property
+    def heading(self) -> str:
+        return self.text.partition("\n")[0]
+
+    @property
+    def is_unsolved(self) -> bool:
+        return self.text.startswith("unsolved goals")
+
 
 @dataclass(frozen=True)
 class Verdict:
     """What Lean says of a whole declaration."""
 
+    command: Command
     messages: tuple[Message, ...]
-    stop: int
     types: Mapping[str, str] = field(default_factory=dict)
     """A key for the type of each name that it declares, where section variables could change it."""
+    leans: frozenset[str] = frozenset()
+    """As for an outcome, if that was asked for."""
 
     @property
     def errors(self) -> list[Message]:
@@ -77,8 +101,15 @@ class Site(Protocol):
     """How many requests are worth running at once."""
     overhead_ms: float
     """What screening a candidate takes beyond the tactic's own time."""
-    met_unproved_import: bool
-    """Whether any script that was screened here used an imported lemma that rests on a `sorry`."""
+
+    def beside(self, start: int) -> "Site":
+        """The site at another of the holes that were opened with this one."""
+
+    async def outline(self, start: int, stop: int) -> list[Command]:
+        """The commands that a range of the text above touches."""
+
+    async def parse(self, source: str, name: str) -> Command | None:
+        """The first command of a text from another file, in which `name` is declared."""
 
     async def screen(
         self,
@@ -88,37 +119,40 @@ class Site(Protocol):
         budget: float = 60.0,
         first: bool = True,
         inspect: bool = False,
+        trusted: bool = False,
     ) -> list[Outcome]:
         """Run scripts at a state, each for its number of seconds at most.
 
         There may be fewer outcomes than scripts: none starts after `budget` seconds or, with
-        `first`, after one that closes the state.
+        `first`, after one that closes the state. What the guard refuses fails, unless `trusted`.
         """
 
     async def describe(self, state: int) -> Goal: ...
 
-    async def counterexample(
-        self,
-        state: int,
-        samples: int,
-        seconds: float,
-        *,
-        ignore: Sequence[str] = (),
-        whole: bool = False,
-    ) -> dict[str, str] | None:
-        """Values under which the hypotheses, but those in `ignore`, hold and the goal fails.
+    async def show(self, state: int) -> str:
+        """The first goal, as Lean prints it."""
 
-        With `whole`, values that refute the statement of the declaration.
+    async def counterexample(
+        self, claim: int | str, samples: int, seconds: float, ignore: Sequence[str] = ()
+    ) -> dict[str, str] | None:
+        """Values under which a state's goal, or the statement of a constant, fails.
+
+        The hypotheses hold for them, but for those in `ignore`.
         """
 
-    async def unproved(self, names: Collection[str], seconds: float) -> set[str]:
-        """Those of some constants that rest on a `sorry` or on a proof with an error.
+    async def unproved(
+        self, names: Collection[str], seconds: float, *, hasty: bool = False
+    ) -> list[Unproved]:
+        """For the file's own, their proofs are run. What the time does not reach is unproved.
 
-        For the file's own, their proofs have to be run. What the time does not reach is left out.
+        Haste trusts the file's own as long as no `sorry` and no error shows above without that.
         """
 
     async def parsing(self, scripts: Sequence[str]) -> set[str]:
         """Those of the scripts that are tactics here."""
 
-    async def check(self, text: str, seconds: float) -> Verdict | None:
-        """Elaborate the declaration as it stands in `text`. None if that takes too long."""
+    async def check(self, text: str, seconds: float, *, audit: bool = False) -> Verdict | None:
+        """Elaborate the declaration as it stands in `text`.
+
+        None if that takes too long, or if the text has gained something that the guard refuses.
+        """

@@ -13,7 +13,7 @@ from typing import Any
 
 from copilot import system
 from copilot.errors import TactfulError
-from copilot.lean.build import Library
+from copilot.lean.build import Compiled
 from copilot.lean.scope import Json
 from copilot.lean.toolchain import Project
 
@@ -41,7 +41,7 @@ class RefusedError(TactfulError):
 class Worker:
     _process: Process
 
-    def __init__(self, project: Project, path: Path, plugin: Library | None) -> None:
+    def __init__(self, project: Project, path: Path, plugin: Compiled | None) -> None:
         self.project, self.path, self.plugin = project, path, plugin
         self._uri = path.as_uri()
         self._numbers = itertools.count()

@@ -4,18 +4,21 @@ import asyncio
 import contextlib
 import itertools
 import logging
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from copilot.errors import TactfulError
-from copilot.lean.build import BuildError, Library, build_library
-from copilot.lean.edit_site import EditSite
+from copilot.lean.build import BuildError, Compiled, build_library
+from copilot.lean.plugin import Plugin
 from copilot.lean.plugin_site import PluginSite
 from copilot.lean.site import Site
-from copilot.lean.source import header
+from copilot.lean.syntax import Command
+from copilot.lean.textual.outline import guess_outline
+from copilot.lean.textual.site import EditSite
+from copilot.lean.textual.source import header
 from copilot.lean.toolchain import Project, Toolchain, project_of, settings_stamp, stamp
-from copilot.lean.worker import Worker, ignore_outcome
+from copilot.lean.worker import Worker, WorkerLostError, ignore_outcome
 
 logger = logging.getLogger(__name__)
 
@@ -58,6 +61,7 @@ class _Lease:
     worker: Worker
     identity: object
     """What the worker's environment was made from; another one needs another worker."""
+    imports: str
     started: asyncio.Task[None]
     sites: set[int] = field(default_factory=set)
     turn: asyncio.Lock = field(default_factory=asyncio.Lock)
@@ -71,11 +75,12 @@ class Workspace:
         """`on_status` hears what is being started, and None each time that Lean is ready."""
         self._on_status = on_status
         self._projects: dict[Path, Project] = {}
-        self._plugins: dict[Toolchain, asyncio.Task[Library | None]] = {}
+        self._plugins: dict[Toolchain, asyncio.Task[Compiled | None]] = {}
         self._leases: list[_Lease] = []
         self._background: set[asyncio.Task[object]] = set()
         self._numbers = itertools.count()
         self._newest = -1
+        self._fatal: dict[Path, list[str]] = {}
 
     async def project(self, path: Path) -> Project:
         project = self._projects[path] = await asyncio.to_thread(project_of, path)
@@ -86,8 +91,8 @@ class Workspace:
         known = self._projects.get(path.resolve())
         return settings_stamp(Project.folder_of(path)), known and _imports_stamp(known, text)
 
-    async def _plugin(self, toolchain: Toolchain) -> Library | None:
-        async def build() -> Library | None:
+    async def _plugin(self, toolchain: Toolchain) -> Compiled | None:
+        async def build() -> Compiled | None:
             self._on_status(f"Preparing the plugin for Lean {toolchain.version}")
             try:
                 return await asyncio.to_thread(build_library, toolchain, PLUGIN)
@@ -130,12 +135,12 @@ class Workspace:
         worker = Worker(project, path, plugin)
         started = asyncio.create_task(self._start(worker, text[: found.stop]))
         started.add_done_callback(self._on_started)
-        self._leases.append(_Lease(worker, identity, started))
+        self._leases.append(_Lease(worker, identity, text[: found.stop], started))
         return self._leases[-1]
 
     @contextlib.asynccontextmanager
-    async def open(self, path: Path, text: str, start: int, stop: int) -> AsyncIterator[Site]:
-        """The site at a `sorry` or `skip` in `text`. An empty range gives only the scope there."""
+    async def _borrow(self, path: Path, text: str) -> AsyncIterator[tuple[_Lease, int]]:
+        """A worker that has the imports of `text`, and a number that is this borrower's alone."""
         if len(text) > MAX_FILE_CHARACTERS:
             raise TactfulError(f"{path.name} has more than {MAX_FILE_CHARACTERS:,} characters")
         lease = await self._lease(path.resolve(), text)
@@ -147,14 +152,79 @@ class Workspace:
         try:
             await asyncio.shield(lease.started)
             self._on_status(None)
-            worker = lease.worker
-            site = PluginSite(worker, number) if worker.plugin else EditSite(worker, lease.turn)
-            await site.open(text, start, stop)
-            yield site
+            yield lease, number
         finally:
             watch.cancel()
             lease.sites.remove(number)
             self._release(lease)
+
+    def _plugin_in(self, worker: Worker) -> Plugin | None:
+        return Plugin(worker, self._fatal.setdefault(worker.path, [])) if worker.plugin else None
+
+    @contextlib.asynccontextmanager
+    async def open(
+        self, path: Path, text: str, start: int, stop: int, others: Sequence[int] = ()
+    ) -> AsyncIterator[Site]:
+        """The site at a `sorry` or `skip` in `text`. An empty range gives only the scope there.
+
+        With the plugin, the holes of the same command that begin at `others` are opened too.
+        """
+        async with self._borrow(path, text) as (lease, number):
+            if plugin := self._plugin_in(lease.worker):
+                site = PluginSite(plugin, number)
+                await site.open(text, start, stop, others)
+                yield site
+            else:
+                edited = EditSite(lease.worker, lease.turn)
+                await edited.open(text, start, stop)
+                yield edited
+
+    @contextlib.asynccontextmanager
+    async def lean(
+        self, path: Path, text: str
+    ) -> AsyncIterator[tuple[Plugin | None, Worker, asyncio.Lock]]:
+        """For requests about a whole text. Whoever changes the worker's document holds the lock."""
+        async with self._borrow(path, text) as (lease, _):
+            yield self._plugin_in(lease.worker), lease.worker, lease.turn
+
+    def is_ready(self, path: Path, text: str) -> bool:
+        """Whether a request about this text would find a worker that has its imports."""
+        imports, path = text[: header(text).stop], path.resolve()
+        running = (it for it in self._leases if it.started.done() and it.worker.alive)
+        return any((it.worker.path, it.imports) == (path, imports) for it in running)
+
+    async def outline(
+        self, path: Path, text: str, start: int = 0, stop: int | None = None
+    ) -> list[Command]:
+        """The commands that a range touches, by default all. Lean elaborates those before them."""
+        stop = len(text) if stop is None else stop
+        try:
+            return await self._outline(path, text, start, stop)
+        except WorkerLostError:
+            await self._find_fatal(path, text, stop)
+        return await self._outline(path, text, start, stop)
+
+    async def _outline(self, path: Path, text: str, start: int, stop: int) -> list[Command]:
+        async with self.lean(path, text) as (plugin, _, _):
+            return (
+                await plugin.outline(text, start, stop)
+                if plugin
+                else guess_outline(text, start, stop)
+            )
+
+    async def _find_fatal(self, path: Path, text: str, stop: int) -> None:
+        """Go through the commands one at a time, so that one that ends Lean costs only itself."""
+        fatal = self._fatal.setdefault(path.resolve(), [])
+        last = next(reversed(await self._outline(path, text, 0, 0)), None)
+        while last and last.end <= stop:
+            try:
+                found = await self._outline(path, text, last.end, last.end)
+            except WorkerLostError:
+                if fatal.count(source := text[last.node.start : last.node.stop]) > 1:
+                    raise
+                fatal.append(source)
+            else:
+                last = found[-1] if found and found[-1].end > last.end else None
 
     def _release(self, lease: _Lease) -> None:
         if lease not in self._leases:

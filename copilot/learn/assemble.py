@@ -9,9 +9,9 @@ from graphlib import TopologicalSorter
 from pathlib import Path
 from typing import Any
 
-from copilot.lean.source import header, without_body
+from copilot.lean.textual.source import header, without_body
 from copilot.lean.toolchain import Project
-from copilot.learn.dataset import Dataset, Mention, Position, Premise, Step, Theorem
+from copilot.learn.dataset import Dataset, Mention, Position, Premise, Theorem, TracedStep
 from copilot.learn.heldout import Split, split_of
 from copilot.learn.tracer import Source
 
@@ -69,7 +69,7 @@ def _theorem(source: Source, text: bytes, command: Mapping[str, Any]) -> Theorem
 
 def _step(
     text: bytes, step: Mapping[str, Any], named: Sequence[tuple[int, int, str]], tactic: str = ""
-) -> Step:
+) -> TracedStep:
     done, mentions = step["start"], []
     # Lean may report `xs.length` both whole and as its field, and several constants for one name,
     # of which the last is the one it settled on.
@@ -82,7 +82,7 @@ def _step(
             tactic, done = tactic + written, stop
     tactic += text[done : step["stop"]].decode()
     before, after, definitions = (tuple(step[key]) for key in ("before", "after", "definitions"))
-    return Step(tactic, before, after, tuple(mentions), definitions)
+    return TracedStep(tactic, before, after, tuple(mentions), definitions)
 
 
 def _import_closure(sources: Sequence[Source]) -> dict[str, tuple[Project, str, list[str]]]:

@@ -44,7 +44,7 @@ class Mention:
 
 
 @dataclass(frozen=True)
-class Step:
+class TracedStep:
     tactic: str
     before: tuple[str, ...]
     after: tuple[str, ...]
@@ -59,8 +59,8 @@ class Theorem:
     start: Position
     end: Position
     split: Split
-    steps: tuple[Step, ...]
-    term_proof: Step | None = None
+    steps: tuple[TracedStep, ...]
+    term_proof: TracedStep | None = None
     """A proof by a term, as one `exact` step."""
 
 
@@ -146,7 +146,7 @@ def _span(record: Mapping[str, Any]) -> tuple[Position, Position]:
     return (line, column), (end_line, end_column)
 
 
-def _step_from(record: Mapping[str, Any]) -> Step:
+def _step_from(record: Mapping[str, Any]) -> TracedStep:
     annotated, provenances = record["annotated_tactic"]
     tactic, mentions = "", []
     for index, piece in enumerate(re.split(r"<a>(.*?)</a>", annotated, flags=re.DOTALL)):
@@ -155,7 +155,7 @@ def _step_from(record: Mapping[str, Any]) -> Step:
             mentions.append(Mention(len(tactic), len(tactic) + len(piece), name))
         tactic += piece
     before, after = (_goals(record[key]) for key in ("state_before", "state_after"))
-    return Step(tactic, before, after, tuple(mentions), tuple(record.get("definitions", ())))
+    return TracedStep(tactic, before, after, tuple(mentions), tuple(record.get("definitions", ())))
 
 
 def _goals(state: str) -> tuple[str, ...]:
@@ -183,7 +183,7 @@ def _theorem_json(theorem: Theorem, premises: Mapping[str, Premise]) -> dict[str
     return record
 
 
-def _step_json(step: Step, premises: Mapping[str, Premise]) -> dict[str, Any]:
+def _step_json(step: TracedStep, premises: Mapping[str, Premise]) -> dict[str, Any]:
     mentions = [mention for mention in step.mentions if mention.name in premises]
     named = [premises[mention.name] for mention in mentions]
     provenances = [

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from copilot.learn.dataset import Step, Theorem
+from copilot.learn.dataset import Theorem, TracedStep
 
 NAME = re.compile(r"⟪(.*?)⟫")
 """How an example's tactics mark the full name of a constant."""
@@ -92,7 +92,7 @@ def _examples(theorem: Theorem) -> Iterator[Example]:
             yield Example(theorem, step.before[0], step.definitions, previous, line)
 
 
-def _parent(steps: Sequence[Step], index: int) -> int | None:
+def _parent(steps: Sequence[TracedStep], index: int) -> int | None:
     """The step that left this one's goal, or else the block that this one is part of."""
     step = steps[index]
     for earlier in reversed(range(index)):
@@ -104,7 +104,7 @@ def _parent(steps: Sequence[Step], index: int) -> int | None:
     return None
 
 
-def _with_full_names(step: Step) -> str:
+def _with_full_names(step: TracedStep) -> str:
     text = step.tactic
     for mention in reversed(step.mentions):
         before, written = text[: mention.start], text[mention.start : mention.stop]

@@ -16,7 +16,7 @@ from copilot.learn.examples import examples_of, reweighted
 from copilot.learn.exercises import WRITTEN
 from copilot.learn.network import load_network, save_network
 from copilot.learn.rehearsal import rehearsals
-from copilot.learn.statements import Found, Statement, search, statements_in, write_found
+from copilot.learn.statements import Exercise, Found, search, statements_in, write_found
 from copilot.learn.tracer import find_sources
 from copilot.learn.training import Recipe, best_device, score, train, writable
 from copilot.model import Model, store
@@ -29,11 +29,11 @@ _OLD_EXAMPLES, _VALIDATION_STEPS, _BATCH, _LEARNING_RATE = 6000, 300, 16, 1e-4
 
 
 async def _search(
-    weights: Path, statements: list[Statement], seconds: float, best: dict[Statement, Found]
+    weights: Path, statements: list[Exercise], seconds: float, best: dict[Exercise, Found]
 ) -> None:
     async with Engine(without=["model"]) as engine:
         model = Model(store.Entry(weights.stem, SLOTS, weights))
-        engine.sources = [*engine.sources, LanguageModel(engine.library, model)]
+        engine.sources = [*engine.sources, LanguageModel(engine.retrievers, model)]
         await search(engine, statements, seconds, best)
 
 
@@ -53,8 +53,8 @@ def main() -> None:
     validation = writable(rehearsals(toolchain, unseen, device))
     weights, network = args.start, load_network(args.start, device)
     statements = statements_in(sorted(WRITTEN.glob("*.lean")))
-    best: dict[Statement, Found] = {}
-    print("| Round | Statements | Proved | With a step by the model | Steps | Validation loss |")
+    best: dict[Exercise, Found] = {}
+    print("| Round | Exercises | Proved | With a step by the model | Steps | Validation loss |")
     print(f"|---|---|---|---|---|---|\n| 0 | | | | | {score(network, validation).loss:.2f} |")
     for number in range(1, args.rounds + 1):
         reached = statements[: len(statements) * number // args.rounds]

@@ -19,7 +19,7 @@ _PASSES, _BATCH, _LEARNING_RATE = 3, 8, 1.5e-4
 
 
 @dataclass(frozen=True)
-class Outcome:
+class Lesson:
     steps: int
     before: Score
     after: Score
@@ -27,7 +27,7 @@ class Outcome:
     in_use: bool
 
 
-def learn(dataset: Dataset, seconds: float, report: Callable[[str, float], None]) -> Outcome:
+def learn(dataset: Dataset, seconds: float, report: Callable[[str, float], None]) -> Lesson:
     """Go on from what was learned before, or else from the built-in model."""
     device = best_device()
     examples = examples_of(dataset.theorems)
@@ -55,4 +55,4 @@ def learn(dataset: Dataset, seconds: float, report: Callable[[str, float], None]
         save_network(network, candidate)
         after = score(load_network(candidate, device), held_out)
         kept = after.loss < before.loss
-        return Outcome(len(training), before, after, kept, kept and learned.keep(candidate))
+        return Lesson(len(training), before, after, kept, kept and learned.keep(candidate))

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from copilot.lean.build import build_library
+from copilot.lean.textual.source import header
 from copilot.lean.toolchain import Project
 from copilot.premises.encoder import Encoder
 from copilot.premises.fingerprints import key_of
@@ -14,7 +15,7 @@ from copilot.premises.library import Library, View
 from copilot.premises.modules import built_modules, packaged
 from copilot.premises.place import Place, tabulate_file
 from copilot.premises.readers import References, open_reader
-from copilot.premises.source import blank_comments, guess_statement, is_module_file
+from copilot.premises.source import blank_comments, guess_statement
 from copilot.premises.statement import Declaration, Statement, Term, constants_in, subterms
 from copilot.premises.store import Module
 from copilot.premises.table import Rows, tabulate
@@ -66,7 +67,7 @@ def examples_of(document: Document, library: Library, encoder: Encoder) -> Itera
         return
     module = document.module
     imports = [imported.module for imported in module.imports]
-    view = View.of(library, module.name, imports, public_only=is_module_file(document.source))
+    view = View.of(library, module.name, imports, public_only=header(document.source).is_module)
     own = tabulate_file(document.declarations, blank_comments(document.source), library, encoder)
     first_lines = References.read(module.olean).first_lines
     for theorem in theorems:

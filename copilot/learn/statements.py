@@ -7,12 +7,12 @@ from itertools import groupby
 from pathlib import Path
 
 from copilot.engine import Effort, Engine
-from copilot.lean.source import code, commands, split_declaration
+from copilot.lean.textual.source import code, headings, split_declaration
 from copilot.text import Edit
 
 
 @dataclass(frozen=True, order=True)
-class Statement:
+class Exercise:
     path: Path
     start: int
     stop: int
@@ -25,21 +25,21 @@ class Found:
     by_model: bool
 
 
-def statements_in(paths: Iterable[Path]) -> list[Statement]:
+def statements_in(paths: Iterable[Path]) -> list[Exercise]:
     """The theorems that are proved by tactics, easiest first."""
     found = []
     for path in paths:
         text = path.read_text("utf-8")
-        for command in commands(text):
+        for command in headings(text):
             body = split_declaration(code(text)[command.start : command.stop])[1]
             if command.keyword == "theorem" and (proof := re.match(r" by\b.*(?:\n .*)*", body)):
                 start = command.stop - len(body)
-                found.append(Statement(path, start, start + proof.end()))
+                found.append(Exercise(path, start, start + proof.end()))
     return sorted(found, key=lambda statement: statement.stop - statement.start)
 
 
 async def search(
-    engine: Engine, statements: Iterable[Statement], seconds: float, best: dict[Statement, Found]
+    engine: Engine, statements: Iterable[Exercise], seconds: float, best: dict[Exercise, Found]
 ) -> None:
     """Each file ends at the statement, so the search cannot see the reference proof."""
     for statement in sorted(statements):
@@ -55,7 +55,7 @@ async def search(
 
 
 def write_found(
-    statements: Iterable[Statement], best: Mapping[Statement, Found], folder: Path
+    statements: Iterable[Exercise], best: Mapping[Exercise, Found], folder: Path
 ) -> None:
     """Copies of the files with the found proofs. The others are `sorry`, and are not traced."""
     folder.mkdir(parents=True, exist_ok=True)

@@ -16,7 +16,7 @@ from copilot.lean.toolchain import Project, project_of
 from copilot.learn.dataset import replacing
 from copilot.project.fingerprint import digest
 from copilot.project.jobs import Limits, run_tasks
-from copilot.project.tasks import GIGABYTE, Bench, Needs, Outcome, Task
+from copilot.project.tasks import GIGABYTE, Bench, Delivery, Needs, Task
 
 TRACING = Needs(cores=1, memory=GIGABYTE)
 
@@ -85,7 +85,7 @@ def tracing_tasks(sources: Sequence[Source], folder: Path) -> dict[Task, Path]:
     }
 
 
-def keep_trace(log: Path, outcome: Outcome) -> None:
+def keep_trace(log: Path, outcome: Delivery) -> None:
     with replacing(log) as file:
         file.write(json.dumps(outcome.result, ensure_ascii=False))
 
@@ -96,7 +96,7 @@ def trace(
     """Trace all the sources, or stop at the first that fails."""
     logs, by_file = tracing_tasks(sources, folder), {source.file: source for source in sources}
 
-    def on_outcome(task: Task, outcome: Outcome) -> None:
+    def on_outcome(task: Task, outcome: Delivery) -> None:
         if outcome.error:
             raise TactfulError(outcome.error)
         keep_trace(logs[task], outcome)

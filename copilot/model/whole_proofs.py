@@ -4,13 +4,13 @@ import re
 import textwrap
 from dataclasses import dataclass
 
-from copilot.lean.goals import parse_goal, with_names
+from copilot.lean.textual.goals import parse_goal, with_names
 
 _NAME = "goal_to_prove"
 
 
 @dataclass(frozen=True)
-class Statement:
+class Posed:
     text: str
     renamed: tuple[str, ...]
     """For `rename_i`: the names given to the goal's inaccessible hypotheses, `_` for instances."""
@@ -34,14 +34,14 @@ class Statement:
         return proof or None
 
 
-def statement_of(printed: str) -> Statement:
+def statement_of(printed: str) -> Posed:
     text, renamed = with_names(printed)
     goal = parse_goal(text)
     binders = (
-        f" [{h.type}]" if h.name.startswith("inst✝") else f" ({h.name} : {h.type})"
-        for h in goal.hypotheses
+        f" [{type_}]" if name.startswith("inst✝") else f" ({name} : {type_})"
+        for name, type_ in goal.hypotheses
     )
-    return Statement(f"theorem {_NAME}{''.join(binders)} :\n    {goal.target} := by", renamed)
+    return Posed(f"theorem {_NAME}{''.join(binders)} :\n    {goal.target} := by", renamed)
 
 
 def proof_steps(proof: str) -> list[str]:

@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Protocol
 
-from copilot.lean.source import without_body
+from copilot.lean.textual.source import without_body
 from copilot.lean.toolchain import Project
 from copilot.premises.source import (
     blank_comments,

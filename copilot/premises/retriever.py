@@ -13,6 +13,7 @@ from threadpoolctl import threadpool_limits
 
 from copilot.lean.goals import Goal
 from copilot.lean.scope import Scope
+from copilot.lean.textual.source import header
 from copilot.lean.toolchain import Project
 from copilot.paths import shipped_models
 from copilot.premises.index import Index, Progress
@@ -27,7 +28,6 @@ from copilot.premises.source import (
     blank_comments,
     guess_from_text,
     header_at,
-    is_module_file,
     opened_namespaces,
     prefixes_of,
     scan_declarations,
@@ -98,11 +98,15 @@ class Retriever:
         rows, scores = _ranker("ranker").rank(gather_evidence(place, query), limit + _SPARE)
         return (await self._premises(scope, goal, file, place, rows, scores))[:limit]
 
-    async def similar_theorems(self, scope: Scope, goal: Goal, limit: int) -> list[tuple[str, str]]:
-        """The name and module of the theorems in scope, and ready, that are most like `goal`."""
+    async def similar_theorems(
+        self, scope: Scope, goal: Goal, limit: int
+    ) -> list[tuple[str, Path, int]]:
+        """The name, file and line of the theorems in scope that are most like `goal`."""
         file, place, query = await self._pose(scope, goal, wait=False)
         rows = find_neighbours(place, query)[0].rows[:limit]
-        return [(place.name(row), place.module(row) or file.module) for row in rows]
+        named = [(place.name(row), place.module(row) or file.module) for row in rows]
+        located = ((name, self._locate(scope, file, name, module)) for name, module in named)
+        return [(name, at[0], at[1]) for name, at in located if at]
 
     async def search(self, scope: Scope, query: str, limit: int) -> list[Premise]:
         """Declarations of any built package that fit some words, a name or a pattern."""
@@ -225,9 +229,9 @@ class Retriever:
             namespace = _namespace(answer["namespace"])
         else:
             namespace = file.namespace
-            context = " ".join(hypothesis.type for hypothesis in goal.hypotheses)
+            context = " ".join(hypothesis.type.printed for hypothesis in goal.hypotheses)
             spaces = [*prefixes_of(namespace), *opened_namespaces(file.code)]
-            statement = guess_from_text(context, goal.target, spaces)
+            statement = guess_from_text(context, goal.target.printed, spaces)
         place = await self._place(scope, file, namespace)
         if not scope.has_plugin:
             statement = place.without_unknown_names(statement)
@@ -275,7 +279,7 @@ class Retriever:
 
     def _prepare(self, scope: Scope, file: _File, namespace: str, library: Library) -> Place:
         view = self._view(
-            library, file.module, scope.imports, public_only=is_module_file(file.code)
+            library, file.module, scope.imports, public_only=header(file.code).is_module
         )
         declarations = file.declarations
         if not scope.has_plugin:

@@ -5,8 +5,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
-from copilot.lean import source
-from copilot.lean.source import IDENTIFIER, without_body
+from copilot.lean.names import IDENTIFIER
+from copilot.lean.textual import source
+from copilot.lean.textual.source import without_body
 from copilot.premises.statement import Declaration, Statement, Term, constants_in
 from copilot.premises.words import CONSTANT_OF_NOTATION, TOKEN
 from copilot.text import Document
@@ -32,10 +33,6 @@ def blank_comments(text: str) -> str:
         lines.append(code[start : start + len(line)])
         start += len(line) + 1
     return "\n".join(lines)
-
-
-def is_module_file(text: str) -> bool:
-    return source.code(text).split(maxsplit=1)[:1] == ["module"]
 
 
 def prefixes_of(name: str) -> list[str]:
@@ -93,7 +90,7 @@ def scan_declarations(code: str) -> tuple[list[Declaration], str]:
     scopes: list[str] = []
     declarations = []
     opened, document = opened_namespaces(code), Document(code)
-    for command in source.commands(code):
+    for command in source.headings(code):
         if command.keyword == "end":
             del scopes[-1:]
         elif command.keyword in ("namespace", "section", "mutual"):

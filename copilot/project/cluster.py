@@ -10,23 +10,23 @@ from urllib.parse import urlsplit
 
 from copilot.errors import TactfulError
 from copilot.project.fingerprint import surroundings
-from copilot.project.tasks import Needs, Outcome, Task, perform_as_worker
+from copilot.project.tasks import Delivery, Needs, Task, perform_as_worker
 
 RETRIES = 3
 CONNECT_SECONDS = 10
 
 
-def _perform_on_node(task: Task, expected: str) -> Outcome:
+def _perform_on_node(task: Task, expected: str) -> Delivery:
     """A proof that was checked against other imports would say nothing about the user's."""
     node = f"the Ray node {socket.gethostname()}"
     if not task.path.is_file():
-        return Outcome(error=f"{node} has no {task.path}: put the project at the same path there")
+        return Delivery(error=f"{node} has no {task.path}: put the project at the same path there")
     try:
         found = surroundings(task.path)
     except (TactfulError, OSError) as error:
-        return Outcome(error=f"on {node}, {error}")
+        return Delivery(error=f"on {node}, {error}")
     if found != expected:
-        return Outcome(
+        return Delivery(
             error=f"{node} has another Lean or other imports for {task.path}: "
             "copy the built project there"
         )
@@ -75,12 +75,12 @@ class Cluster:
             scheduling_strategy="SPREAD",
         )(_perform_on_node)
 
-    async def perform(self, task: Task) -> Outcome:
+    async def perform(self, task: Task) -> Delivery:
         expected = await asyncio.to_thread(surroundings, task.path)
         try:
-            outcome: Outcome = await self._remote.remote(task, expected)
+            outcome: Delivery = await self._remote.remote(task, expected)
         except self._ray.exceptions.RayError as error:
-            return Outcome(error=f"the Ray cluster failed on {task.path}: {_line(error)}")
+            return Delivery(error=f"the Ray cluster failed on {task.path}: {_line(error)}")
         return outcome
 
     def close(self) -> None:

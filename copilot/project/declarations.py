@@ -6,7 +6,6 @@ from bisect import bisect_right
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from copilot.lean.source import IDENTIFIER, commands, mask, sorries
 from copilot.text import Document
 
 _DECLARING = {

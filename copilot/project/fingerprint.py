@@ -6,7 +6,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from copilot.files import read_document
-from copilot.lean.source import header
+from copilot.lean.textual.source import header
 from copilot.lean.toolchain import LAKE_FILES, project_of
 
 

@@ -10,12 +10,12 @@ import psutil
 
 from copilot.errors import TactfulError
 from copilot.project import journal
-from copilot.project.tasks import Bench, Needs, Outcome, Task, perform
+from copilot.project.tasks import Bench, Delivery, Needs, Task, perform
 from copilot.system import usable_cores
 
 SHARE_OF_FREE_MEMORY = 0.75
 
-Perform = Callable[[Task], Awaitable[Outcome]]
+Perform = Callable[[Task], Awaitable[Delivery]]
 
 
 @dataclass(frozen=True)
@@ -57,7 +57,7 @@ async def _workers(
             await bench.close()
 
 
-async def _resumable(task: Task, run: Perform, keys: list[str]) -> Outcome:
+async def _resumable(task: Task, run: Perform, keys: list[str]) -> Delivery:
     key = await asyncio.to_thread(journal.key_of, task)
     keys.append(key)
     if outcome := journal.recall(key):
@@ -73,7 +73,7 @@ async def run_tasks(
     tasks: Sequence[Task],
     needs: Needs,
     limits: Limits,
-    on_outcome: Callable[[Task, Outcome], None],
+    on_outcome: Callable[[Task, Delivery], None],
     on_start: Callable[[Task], None] = lambda _: None,
     bench: Bench | None = None,
 ) -> None:
@@ -87,7 +87,7 @@ async def run_tasks(
                 resumable = task.settings is not None and len(tasks) > 1
                 outcome = await (_resumable(task, run, keys) if resumable else run(task))
             except (TactfulError, OSError) as error:
-                outcome = Outcome(error=str(error))
+                outcome = Delivery(error=str(error))
             on_outcome(task, outcome)
 
     async with _workers(len(tasks), needs, limits, bench or Bench()) as (run, count):

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from copilot.paths import cache_dir, shipped_models
 from copilot.project.fingerprint import content, digest, surroundings
-from copilot.project.tasks import Outcome, Task
+from copilot.project.tasks import Delivery, Task
 
 KEPT_SECONDS = 30 * 24 * 3600
 
@@ -29,15 +29,15 @@ def key_of(task: Task) -> str:
     return digest(_tactful_itself(), task.path.resolve(), task.settings, surroundings(task.path))
 
 
-def recall(key: str) -> Outcome | None:
+def recall(key: str) -> Delivery | None:
     with contextlib.suppress(OSError, ValueError):
         seal, _, text = (_folder() / key).read_text("utf-8").partition("\n")
         if seal == digest(key, text):
-            return Outcome(json.loads(text), resumed=True)
+            return Delivery(json.loads(text), resumed=True)
     return None
 
 
-def record(key: str, outcome: Outcome) -> None:
+def record(key: str, outcome: Delivery) -> None:
     """A full or read-only cache costs only the chance to resume."""
     text, draft = json.dumps(outcome.result), _folder() / f"{uuid.uuid4().hex}.part"
     with contextlib.suppress(OSError):

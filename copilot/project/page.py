@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from string import Template
 
-from copilot.lean.source import code, split_declaration
+from copilot.lean.textual.source import code, split_declaration
 from copilot.project.declarations import Declaration
 from copilot.project.layout import layout
 from copilot.project.survey import Sorry, Survey, Verdict, reachable

@@ -11,7 +11,7 @@ from concurrent.futures.process import BrokenProcessPool
 
 import psutil
 
-from copilot.project.tasks import Needs, Outcome, Task, perform_as_worker
+from copilot.project.tasks import Delivery, Needs, Task, perform_as_worker
 from copilot.system import kill_tree, private_memory
 
 ATTEMPTS = 2
@@ -37,7 +37,7 @@ class _Process:
         self._pool = ProcessPoolExecutor(1, context, _follow_parent)
         self._pid = self._pool.submit(os.getpid)
 
-    async def perform(self, task: Task) -> Outcome:
+    async def perform(self, task: Task) -> Delivery:
         return await asyncio.wrap_future(self._pool.submit(perform_as_worker, task))
 
     @property
@@ -65,7 +65,7 @@ class Processes:
         taken = sum(max(process.memory, self._needs.memory) for process in self._busy)
         return not self._busy or taken + self._needs.memory <= self._budget
 
-    async def perform(self, task: Task) -> Outcome:
+    async def perform(self, task: Task) -> Delivery:
         for _ in range(ATTEMPTS):
             while not self._has_room():
                 self.close()
@@ -83,7 +83,7 @@ class Processes:
                 return outcome
             finally:
                 self._busy.remove(process)
-        return Outcome(
+        return Delivery(
             error=f"the process that worked on {task.path} died {ATTEMPTS} times: "
             "if memory ran out, pass a lower --jobs"
         )

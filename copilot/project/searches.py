@@ -3,12 +3,13 @@
 import dataclasses
 import functools
 from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
-from copilot.lean.source import sorries
 from copilot.project.tasks import GIGABYTE, Bench, Needs, Task
-from copilot.text import Document, Edit
+from copilot.results import Refutation, Result
+from copilot.text import Document, Edit, applied, moved, undoing
 
 if TYPE_CHECKING:
     from copilot.engine import Engine
@@ -16,17 +17,67 @@ if TYPE_CHECKING:
 # Lean screens on two threads, and is restarted past 1.2 GB. The rest is the index and the model.
 SEARCH = Needs(cores=2, memory=2 * GIGABYTE)
 
-Entry: TypeAlias = dict[str, Any]
-Results: TypeAlias = list[tuple[Edit | None, Entry]]
-"""For each thing that a job took on in a file: its edit, if any, and its entry in the report."""
+
+@dataclass(frozen=True)
+class Finding:
+    """One thing that a job took on. Its offsets refer to the text before any edit."""
+
+    offset: int
+    result: Result
+    edit: Edit | None
+    details: dict[str, Any]
+    """Further fields of its entry in the report."""
+
+
+@dataclass(frozen=True)
+class Report:
+    findings: list[Finding]
+    errors: list[tuple[int, str]]
+    """Lean's, with the edits in place, each at its offset before any edit."""
+    problems: list[str]
+    """Of Tactful's own, which the job got past."""
+
+    @property
+    def edits(self) -> list[Edit]:
+        return [finding.edit for finding in self.findings if finding.edit]
+
+    @staticmethod
+    def from_json(fields: Any) -> "Report":
+        findings = []
+        for one in fields["findings"]:
+            result, edit = one["result"], one["edit"] and Edit(**one["edit"])
+            refutation = result["refutation"] and Refutation(**result["refutation"])
+            result = Result(
+                result["proof"], tuple(result["unproved"]), refutation, result["remark"]
+            )
+            findings.append(Finding(one["offset"], result, edit, one["details"]))
+        return Report(findings, [(at, text) for at, text in fields["errors"]], fields["problems"])
+
+
 Progressed: TypeAlias = Callable[[int, int], None]
-Job: TypeAlias = Callable[["Engine", Path, Document, Progressed], Awaitable[Results]]
+Job: TypeAlias = Callable[["Engine", Path, str, Progressed], Awaitable[list[Finding]]]
 """A module-level function, or a `functools.partial` of one, since it goes to other processes."""
 
 
+async def run_job(
+    job: Job, engine: "Engine", path: Path, text: str, progressed: Progressed
+) -> Report:
+    """Ends with Lean's check of the whole file, so that one which it rejects never looks done."""
+    from copilot.lean.audit import audit
+    from copilot.lean.worker import WorkerLostError
+
+    report = Report(await job(engine, path, text, progressed), [], [])
+    try:
+        errors = (await audit(engine.workspace, path, applied(report.edits, text))).errors
+    except WorkerLostError as loss:
+        return dataclasses.replace(report, errors=[(0, str(loss))])
+    back = undoing(report.edits, text)
+    return dataclasses.replace(report, errors=[(moved(back, e.start), e.text) for e in errors])
+
+
 async def _work(job: Job, path: Path, raw: str, without: tuple[str, ...], bench: Bench) -> Any:
-    results = await job(bench.engine(without), path, Document(raw), bench.on_progress)
-    return [(edit and dataclasses.astuple(edit), entry) for edit, entry in results]
+    report = await run_job(job, bench.engine(without), path, Document(raw).text, bench.on_progress)
+    return dataclasses.asdict(dataclasses.replace(report, problems=bench.problems))
 
 
 def search_task(job: Job, path: Path, document: Document, without: tuple[str, ...]) -> Task:
@@ -42,33 +93,18 @@ def search_task(job: Job, path: Path, document: Document, without: tuple[str, ..
     return Task(path, functools.partial(_work, job, path, document.raw, without), repr(settings))
 
 
-def results_of(result: Any) -> Results:
-    """What the job returned, from its task's result."""
-    return [(Edit(*edit) if edit else None, entry) for edit, entry in result]
-
-
 async def fill(
-    engine: "Engine", path: Path, document: Document, progressed: Progressed, *, seconds: float
-) -> Results:
+    engine: "Engine", path: Path, text: str, progressed: Progressed, *, seconds: float
+) -> list[Finding]:
     from copilot.engine import fill_sorries
 
-    total = len(sorries(document.text))
-    fillings = await fill_sorries(
-        engine, path, document.text, seconds, lambda done: progressed(done, total)
-    )
-    results = []
-    for filling in fillings:
-        answer, proof = filling.answer, filling.answer.proof
-        line, column = document.line_column(filling.offset)
-        entry = {
-            "line": line + 1,
-            "column": column + 1,
-            "closed": proof is not None,
-            "proof": proof and proof.script,
-            "sources": proof.sources if proof else (),
+    findings = []
+    for filling in await fill_sorries(engine, path, text, seconds, progressed):
+        answer = filling.answer
+        details = {
+            "declaration": filling.declaration,
+            "sources": answer.proof.sources if answer.proof else (),
             "seconds": answer.seconds and round(answer.seconds, 3),
-            "counterexample": answer.refutation and dataclasses.asdict(answer.refutation),
-            "message": proof.note if proof else answer.message,
         }
-        results.append((filling.edit, entry))
-    return results
+        findings.append(Finding(filling.start, answer.result, filling.edit, details))
+    return findings

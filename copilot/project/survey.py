@@ -9,10 +9,9 @@ from typing import Literal, TypeVar
 
 from copilot.errors import NOT_A_PROOF, TactfulError
 from copilot.files import lean_files, read_document
-from copilot.lean.source import header, sorries
+from copilot.lean.textual.source import header
 from copilot.lean.toolchain import Project, project_of
 from copilot.project.declarations import Declaration, declarations
-from copilot.project.searches import Entry
 from copilot.text import Document
 
 T = TypeVar("T")
@@ -25,7 +24,7 @@ class Verdict:
     detail: str | None = None
 
     @staticmethod
-    def of(entry: Entry) -> "Verdict":
+    def of(entry: dict) -> "Verdict":
         """From what `prove` reports of a `sorry`."""
         message = entry["message"]
         if entry["closed"]:

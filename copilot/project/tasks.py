@@ -30,13 +30,16 @@ class Bench:
         self.on_status: Callable[[str | None], None] = lambda _: None
         self.on_index: Callable[[int, int], None] | None = None
         self.on_progress: Callable[[int, int], None] = lambda _done, _total: None
+        self.problems: list[str] = []
         self._engines: dict[tuple[str, ...], Engine] = {}
 
     def engine(self, without: tuple[str, ...]) -> "Engine":
         from copilot.engine import Engine
 
         if without not in self._engines:
-            self._engines[without] = Engine(without, self.on_status, self.on_index)
+            self._engines[without] = Engine(
+                without, self.on_status, self.on_index, on_problem=self.problems.append
+            )
         return self._engines[without]
 
     async def end_lean(self) -> None:
@@ -58,19 +61,19 @@ class Task:
 
 
 @dataclass(frozen=True)
-class Outcome:
+class Delivery:
     result: Any = None
     error: str | None = None
     resumed: bool = False
 
 
-async def perform(task: Task, bench: Bench) -> Outcome:
+async def perform(task: Task, bench: Bench) -> Delivery:
     try:
-        return Outcome(await task.work(bench))
+        return Delivery(await task.work(bench))
     except (TactfulError, OSError) as error:
-        return Outcome(error=str(error))
+        return Delivery(error=str(error))
     except Exception as error:  # A bug that one file brings out must not cost the others.
-        return Outcome(error=f"a bug in Tactful ended the work on {task.path}: {error!r}")
+        return Delivery(error=f"a bug in Tactful ended the work on {task.path}: {error!r}")
     finally:
         await bench.end_lean()
 
@@ -80,6 +83,6 @@ def _resident() -> tuple[asyncio.Runner, Bench]:
     return asyncio.Runner(), Bench()
 
 
-def perform_as_worker(task: Task) -> Outcome:
+def perform_as_worker(task: Task) -> Delivery:
     runner, bench = _resident()
     return runner.run(perform(task, bench))

@@ -1,11 +1,18 @@
 """Sources of candidate tactics. They guess; whether a guess holds is for Lean to say."""
 
+import logging
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
+from copilot.errors import TactfulError
 from copilot.lean.goals import Goal
 from copilot.lean.site import Site
+from copilot.lean.syntax import Declaration
+from copilot.lean.worker import RefusedError, WorkerLostError
+from copilot.propose.rules import Rule
+
+logger = logging.getLogger(__name__)
 
 SOURCE_NAMES = ("automation", "structure", "inequalities", "premises", "memory", "model")
 
@@ -13,8 +20,7 @@ SOURCE_NAMES = ("automation", "structure", "inequalities", "premises", "memory",
 @dataclass(frozen=True)
 class Candidate:
     tactic: str
-    rule: str
-    """Candidates of one rule take about the same time, which the search learns as it goes."""
+    rule: Rule
     chance: float
     """That running it gets the proof further."""
     promise: float = 0.0
@@ -33,14 +39,13 @@ class Situation:
     """The steps from the hole to this goal."""
     typed: str
     """What the user has typed of this tactic."""
-    declaration: str
-    """The text of the current declaration up to the hole."""
+    declaration: Declaration | None
     seconds_left: float = 0.0
 
-    def count(self, *rules: str) -> int:
+    def count(self, *rules: Rule) -> int:
         return sum(step.rule in rules for step in self.previous)
 
-    def follows(self, *rules: str) -> bool:
+    def follows(self, *rules: Rule) -> bool:
         return bool(self.previous) and self.previous[-1].rule in rules
 
     @property
@@ -59,6 +64,21 @@ class Source:
     waits_seconds = 0.0
     """In the background, it starts only after this long, or when Lean has nothing left to do."""
     needs_index = False
+    on_problem: Callable[[str], None] | None = None
+    """Hears of its first failure."""
+
+    async def ask(self, situation: Situation) -> Iterable[Candidate]:
+        """A source that fails costs only its own candidates."""
+        try:
+            return await self.propose(situation)
+        except (WorkerLostError, RefusedError):
+            raise
+        except (TactfulError, OSError) as error:
+            logger.info("the %s source failed: %s", self.name, error)
+            if tell := self.on_problem:
+                self.on_problem = None
+                tell(f"the {self.name} source failed, and the search goes on without it: {error}")
+            return []
 
     async def propose(self, situation: Situation) -> Iterable[Candidate]:
         raise NotImplementedError
@@ -78,5 +98,5 @@ _COSTS_MS = {"grind": 35.0, "aesop": 70.0, "nlinarith": 100.0, "linarith": 20.0,
 def guess(tactic: str, weight: float) -> Candidate:
     """A candidate from text that someone else wrote, priced by the tactics in it."""
     cost = sum(ms * len(re.findall(rf"\b{name}", tactic)) for name, ms in _COSTS_MS.items())
-    rule = re.split(r"[^\w]", tactic, maxsplit=1)[0]
+    rule = Rule.of(re.split(r"[^\w]", tactic, maxsplit=1)[0])
     return Candidate(tactic, rule, weight, weight, max(cost, 2.0), 0.3 + cost / 100)

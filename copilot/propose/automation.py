@@ -1,20 +1,25 @@
 """Lean's own closing tactics, and those of Mathlib and Aesop where they are imported."""
 
-import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from copilot.lean.goals import Goal
-from copilot.propose import Candidate, Situation, Source, listed
+from copilot.propose import Candidate, Situation, Source, listed, rules
+from copilot.propose.inequalities import positive
+from copilot.propose.rules import Rule
 
 _RELATIONS = ("LE.le", "LT.lt", "GE.ge", "GT.gt", "Ne")
-_ARITHMETIC = "+-*/^%<≤>≥∣"
+_DIVISIONS = {"HDiv.hDiv", "Inv.inv"}
+_OPERATIONS = {"HAdd.hAdd", "HSub.hSub", "HMul.hMul", "HPow.hPow", "Neg.neg", *_DIVISIONS}
+_ARITHMETIC = {*_OPERATIONS, *_RELATIONS[:4], "HMod.hMod", "Dvd.dvd"}
+_CASTS = {"Nat.cast", "Int.cast", "Rat.cast", "Fin.val", "Subtype.val", "NNReal.toReal"}
+_WORDS = {"BitVec", *(f"{sign}Int{bits}" for sign in ("", "U") for bits in (8, 16, 32, 64))}
 
 
 def _tactic(
     tactic: str, chance: float, cost_ms: float, promise: float = 0, seconds: float = 0.3
 ) -> Candidate:
-    return Candidate(tactic, tactic.split()[0], chance, promise, cost_ms, seconds)
+    return Candidate(tactic, Rule.of(tactic.split()[0]), chance, promise, cost_ms, seconds)
 
 
 # Tried only where they parse. The last part says for which goals they are worth it.
@@ -44,13 +49,13 @@ _IMPORTED = [
 
 
 def _kinds(goal: Goal) -> set[str]:
-    arithmetic = any(symbol in goal.text for symbol in _ARITHMETIC) or " = " in goal.target
+    arithmetic = _ARITHMETIC & goal.heads or "Eq" in goal.target.heads
     found = {
         "any": True,
         "arithmetic": arithmetic,
-        "equation": goal.head in ("Eq", "") and any(s in goal.target for s in "+-*/^⁻•"),
+        "equation": goal.head in ("Eq", "") and {*_OPERATIONS, "HSMul.hSMul"} & goal.target.heads,
         "inequality": goal.head in (*_RELATIONS, ""),
-        "division": "/" in goal.text or "⁻¹" in goal.text,
+        "division": _DIVISIONS & goal.heads,
     }
     return {kind for kind, holds in found.items() if holds}
 
@@ -58,7 +63,8 @@ def _kinds(goal: Goal) -> set[str]:
 def _built_in(situation: Situation) -> Iterator[Candidate]:
     goal, own = situation.goal, situation.own_definitions
     proofs = [h for h in goal.hypotheses if h.is_proof]
-    simplified = 0.3 if situation.follows("simp", "simp_all") else 1.0
+    spaces = {head.partition(".")[0] for head in goal.heads}
+    simplified = 0.3 if situation.follows(rules.SIMP, rules.SIMP_ALL) else 1.0
     yield _tactic("rfl", 0.3, 1, seconds=0.1)
     if proofs:
         yield _tactic("assumption", 0.2, 0.5, seconds=0.1)
@@ -74,12 +80,12 @@ def _built_in(situation: Situation) -> Iterator[Candidate]:
         yield _tactic("simp [*]", 0.05 * simplified, 4, 0.1)
     yield _tactic("grind", 0.5, 25)
     yield _tactic("ac_rfl", 0.02, 2)
-    if "↑" in goal.text:
+    if _CASTS & goal.heads:
         yield _tactic("norm_cast", 0.4, 6, 0.4)
         yield _tactic("push_cast", 0.15, 6, 0.2)
-    if "BitVec" in goal.text:
+    if "BitVec" in spaces:
         yield _tactic("bv_omega", 0.1, 20)
-    if re.search(r"BitVec|U?Int(8|16|32|64)", goal.text):
+    if _WORDS & spaces:
         yield _tactic("bv_decide", 0.5, 60, seconds=2.0)  # The guard decides whether it may run.
     nested = [d.name for d in goal.definitions if d.origin != "library"]
     everything = [d.name for d in goal.definitions]
@@ -97,10 +103,9 @@ def _built_in(situation: Situation) -> Iterator[Candidate]:
             yield _tactic(listed("simp +arith", [*names, "*"]), 0.05 * weight, 8)
     if predicates:
         yield _tactic(listed("grind +lax", [*own, *predicates]), 0.4, 35)
-    if any(symbol in goal.target for symbol in "+*"):
+    if "Nat" in spaces and "HMul.hMul" in goal.target.heads:
         laws = ["Nat.mul_add", "Nat.add_mul", "Nat.add_assoc", "Nat.add_comm", "Nat.add_left_comm"]
-        if "Nat" in goal.text and "*" in goal.target:
-            yield _tactic(listed("simp", [*own, *laws, "*"]), 0.03, 8)
+        yield _tactic(listed("simp", [*own, *laws, "*"]), 0.03, 8)
 
 
 class Automation(Source):
@@ -126,9 +131,7 @@ class Automation(Source):
             imported += [_tactic(f"linear_combination {name}", 0.03, 10) for name in equations]
         if "linarith" in available:
             orders = [h for h in situation.goal.hypotheses if h.head in _RELATIONS[:4]]
-            bounded = {
-                h.mentions[0] for h in orders if len(h.mentions) == 1 and "0 <" not in h.type
-            }
+            bounded = {h.mentions[0] for h in orders if len(h.mentions) == 1 and not positive(h)}
             imported += [_tactic(f"interval_cases {v}", 0.25, 30, 0.5) for v in sorted(bounded)]
         repeated = {step.tactic for step in situation.previous[-2:]}
         return [

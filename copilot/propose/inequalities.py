@@ -1,31 +1,47 @@
 """Squares and products that `nlinarith` cannot think of by itself."""
 
 import itertools
-import re
 from collections.abc import Iterable, Iterator
 from fractions import Fraction
 
-from copilot.propose import Candidate, Situation, Source, listed
-from copilot.propose.tightness import Points, tight_points, vanishes
+from copilot.lean.goals import Hypothesis, Term
+from copilot.propose import Candidate, Situation, Source, listed, rules
+from copilot.propose.tightness import Points, Values, tight_points, vanishes
 
 _NUMBERS = ("Real", "Rat", "Int")
 _GOALS = ("LE.le", "LT.lt", "GE.ge", "GT.gt", "Eq", "False")
+_NONLINEAR = {"HMul.hMul", "HPow.hPow", "HDiv.hDiv"}
 MOST_SQUARES = 6
 
 
-def _bases(numbers: list[str], points: Points) -> Iterator[str]:
-    """Terms whose squares are worth testing."""
+def positive(h: Hypothesis) -> Term | None:
+    """The term of which a hypothesis says that it is greater than zero."""
+    sides = {"LT.lt": h.type.parts, "GT.gt": h.type.parts[::-1]}.get(h.head)
+    return sides[1] if sides and sides[0].number == 0 else None
+
+
+def _conjuncts(fact: Term) -> list[Term]:
+    return (
+        [one for part in fact.parts for one in _conjuncts(part)] if fact.head == "And" else [fact]
+    )
+
+
+def _bases(numbers: list[str], points: Points) -> Iterator[tuple[str, Values]]:
+    """Terms whose squares are worth testing, with their values."""
     for a, b in itertools.combinations(numbers, 2):
-        yield from (f"{a} - {b}", f"{a} + {b}", f"{a} * {b} - 1", f"{a} + {b} - 1")
-        for factor in (2, 3):
-            yield from (f"{a} - {factor} * {b}", f"{factor} * {a} - {b}")
+        x, y = points[a], points[b]
+        yield from ((f"{a} - {b}", x - y), (f"{a} + {b}", x + y))
+        yield from ((f"{a} * {b} - 1", x * y - 1), (f"{a} + {b} - 1", x + y - 1))
+        for k in (2, 3):
+            yield from ((f"{a} - {k} * {b}", x - k * y), (f"{k} * {a} - {b}", k * x - y))
     for a in numbers:
-        value = Fraction(points[a][0]).limit_denominator(12)
-        scaled = a if value.denominator == 1 else f"{value.denominator} * {a}"
-        yield f"{scaled} {'-' if value > 0 else '+'} {abs(value.numerator)}" if value else a
+        top, bottom = Fraction(points[a][0]).limit_denominator(12).as_integer_ratio()
+        scaled = a if bottom == 1 else f"{bottom} * {a}"
+        base = f"{scaled} {'-' if top > 0 else '+'} {abs(top)}" if top else a
+        yield base, bottom * points[a] - top
     for a, b, c, d in itertools.permutations(numbers, 4):
         if a == numbers[0] and c < d:
-            yield f"{a} * {b} - {c} * {d}"
+            yield f"{a} * {b} - {c} * {d}", points[a] * points[b] - points[c] * points[d]
 
 
 def _squares(bases: Iterable[str]) -> list[str]:
@@ -38,25 +54,25 @@ class Inequalities(Source):
     async def propose(self, situation: Situation) -> Iterable[Candidate]:
         goal = situation.goal
         numbers = [h.name for h in goal.hypotheses if h.head in _NUMBERS][-4:]
-        if not numbers or goal.head not in _GOALS or not re.search(r"[*^/]", goal.text):
+        if not numbers or goal.head not in _GOALS or not _NONLINEAR & goal.heads:
             return []
         if not await situation.site.parsing(["nlinarith"]):
             return []
-        facts = [part for h in goal.hypotheses if h.is_proof for part in h.type.split(" ∧ ")]
-        positive = [h.name for h in goal.hypotheses if re.fullmatch(r"0 < \w+|\w+ > 0", h.type)]
-        products = [f"mul_pos {a} {b}" for a, b in itertools.combinations(positive[-4:], 2)]
+        facts = [part for h in goal.hypotheses if h.is_proof for part in _conjuncts(h.type)]
+        signs = [h.name for h in goal.hypotheses if (term := positive(h)) and not term.parts]
+        products = [f"mul_pos {a} {b}" for a, b in itertools.combinations(signs[-4:], 2)]
         pairs = list(itertools.combinations(numbers, 2))
         differences = _squares(f"{a} - {b}" for a, b in pairs)
         sums = _squares(f"{a} + {b}" for a, b in pairs)
         shifted = _squares(f"{a} - 1" for a in numbers)
         families = [(differences + sums + products, 0.2), (shifted + differences, 0.12)]
         if goal.head != "Eq" and (points := tight_points(numbers, facts, goal.target)):
-            tested = [base for base in _bases(numbers, points) if vanishes(base, points)]
+            tested = [base for base, values in _bases(numbers, points) if vanishes(values)]
             squares = _squares(tested[:MOST_SQUARES])
             families += [(squares, 0.6), (squares + products, 0.3)] if squares else []
         weight = 0.3 if goal.head in ("Eq", "False") else 1.0
         return [
-            Candidate(listed("nlinarith", hints), "nlinarith", weight * chance, 0, 150, 1.5)
+            Candidate(listed("nlinarith", hints), rules.NLINARITH, weight * chance, 0, 150, 1.5)
             for hints, chance in reversed(families)
             if hints
         ]

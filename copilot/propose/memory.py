@@ -1,24 +1,29 @@
 """Replays the proofs of similar theorems, from the source of this file and of its imports."""
 
 import re
-import textwrap
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
 from functools import lru_cache
 from pathlib import Path
 
+from copilot.lean.names import IDENTIFIER
 from copilot.lean.scope import Scope
-from copilot.lean.source import IDENTIFIER, SORRY, code, commands, split_declaration
-from copilot.propose import Candidate, Situation, Source, guess
-from copilot.propose.library import Library
+from copilot.lean.site import Site
+from copilot.lean.syntax import THEOREMS, Command, Declaration, Node
+from copilot.lean.tactics import blocks_in
+from copilot.propose import Candidate, Situation, Source, guess, rules
+from copilot.propose.retrievers import Retrievers
+from copilot.text import Document
 
 SIMILAR = 8
 RECENT = 3
+RECENT_CHARACTERS = 2500
 LONGEST_PROOF = 1500
+LONGEST_THEOREM = 3000
 
-_TOKEN = re.compile(r"[^\W\d][\w'!?]*|\S")
-_STRUCTURE = re.compile(r"^(?:[·.] +|(?:\||case |next\b).*?=> *|all_goals +)*")
+_WORD = re.compile(r"[^\W\d][\w'!?]*|\S")
+_STRUCTURE = ("·", ".", "case", "next", "all_goals")
 
 
 @dataclass(frozen=True)
@@ -26,35 +31,57 @@ class Theorem:
     name: str
     statement: str
     script: str
+    tactics: tuple[str, ...]
+    """The script's single tactics, without its bullets and case headings."""
+
+    def changed(self, change: Callable[[re.Match[str]], str]) -> "Theorem":
+        tactics = tuple(_WORD.sub(change, tactic) for tactic in self.tactics)
+        return replace(self, script=_WORD.sub(change, self.script), tactics=tactics)
 
 
-def _script(body: str) -> str:
-    """A proof as an unindented tactic block. It ends at the first line that is not indented."""
-    body = re.split(r"\n(?=\S)", body)[0].rstrip()
-    if not (block := re.match(r"\s*by\b", body)):
-        return "exact " + " ".join(body.split()) if body.strip() else ""
-    first, _, rest = body[block.end() :].partition("\n")
-    lines = [first.strip(), *textwrap.dedent(rest).split("\n")]
-    return "\n".join(line.rstrip() for line in lines if line.strip())
+def _statement(declaration: Declaration) -> str:
+    start = declaration.keyword.stop
+    tokens = [t.text for t in declaration.node.tokens if start <= t.start < declaration.value.start]
+    return " ".join(tokens[bool(declaration.name) :])
+
+
+def _single(command: Command, node: Node) -> Iterator[str]:
+    """Each link of a chain, up to its cases. One that only opens a block is left out."""
+    words = [part.text for part in node.children]
+    if "<;>" in words:
+        for link in (part for part in node.children if part.children):
+            yield from _single(command, link)
+    elif node.tokens[0].text not in _STRUCTURE:
+        cases = [part.start for part in node.children if part.kind == "Tactic.inductionAlts"]
+        tactic = command.code(node.start, min(cases, default=node.stop))
+        if "\n" not in tactic or not node.find("Tactic.tacticSeq"):
+            yield " ".join(tactic.split())
+
+
+def theorems(command: Command) -> Iterator[Theorem]:
+    """Those with a proof that is worth replaying."""
+    for declaration in command.declarations if command.failure is None else ():
+        term = declaration.term
+        if declaration.keyword.text not in THEOREMS or not term:
+            continue
+        first, *rest = term.tokens
+        if first.text == "by" and rest:
+            script = command.code(rest[0].start, term.stop)
+            steps = [
+                t for block in blocks_in(command, term.start, term.stop) for t in block.tactics
+            ]
+            steps.sort(key=lambda step: step.start)
+            singles = [single for step in steps for single in _single(command, step.node)]
+            tactics = singles or [line.strip(" ·") for line in script.split("\n")]
+        else:
+            tactics = [script := "exact " + " ".join(command.code(term.start, term.stop).split())]
+        if len(script) < LONGEST_PROOF and not command.sorries:
+            yield Theorem(declaration.name or "", _statement(declaration), script, tuple(tactics))
 
 
 @lru_cache(maxsize=32)
-def theorems(text: str) -> tuple[Theorem, ...]:
-    blanked, found = code(text), []
-    for command in commands(text):
-        if command.keyword in ("theorem", "lemma", "example"):
-            whole = blanked[command.start : command.stop]
-            name = command.name if command.keyword != "example" and command.name else ""
-            statement, body = split_declaration(whole.partition(command.keyword)[2])
-            script = _script(body)
-            if script and len(script) < LONGEST_PROOF and not SORRY.search(script):
-                found.append(Theorem(name, statement.replace(name, "", 1), script))
-    return tuple(found)
-
-
-@lru_cache(maxsize=32)
-def _read(path: Path, modified: int) -> tuple[Theorem, ...]:
-    return theorems(path.read_text("utf-8", "replace"))
+def _read(path: Path, modified: int) -> Document:
+    return Document(path.read_text("utf-8", "replace"))
 
 
 def _replacements(old: list[str], new: list[str]) -> dict[str, str]:
@@ -68,9 +95,9 @@ def _replacements(old: list[str], new: list[str]) -> dict[str, str]:
     return pairs
 
 
-def adapted(theorem: Theorem, name: str, statement: str) -> list[str]:
-    """The theorem's script for another statement: with its names changed alike, and as it is."""
-    words = _replacements(_TOKEN.findall(theorem.statement), _TOKEN.findall(statement))
+def adapted(theorem: Theorem, name: str, statement: str) -> list[Theorem]:
+    """The theorem's proof for another statement: with its names changed alike, and as it is."""
+    words = _replacements(_WORD.findall(theorem.statement), _WORD.findall(statement))
     parts = _replacements(*(re.split(r"[_.]", text) for text in (theorem.name, name)))
 
     def by_word(found: re.Match[str]) -> str:
@@ -81,25 +108,19 @@ def adapted(theorem: Theorem, name: str, statement: str) -> list[str]:
             return by_word(found)
         return "_".join((words | parts).get(part, part) for part in found[0].split("_"))
 
-    scripts = [_TOKEN.sub(change, theorem.script) for change in (by_part, by_word)]
-    return list(dict.fromkeys([*scripts, theorem.script]))
+    return list(dict.fromkeys([theorem.changed(by_part), theorem.changed(by_word), theorem]))
 
 
-def single_tactics(script: str) -> Iterator[str]:
-    """The tactics of a script, without its bullets and case headings."""
-    lines: list[str] = []
-    for line in script.split("\n"):
-        if (
-            lines
-            and sum(lines[-1].count(a) - lines[-1].count(b) for a, b in ("[]", "()", "⟨⟩")) > 0
-        ):
-            lines[-1] += " " + line.strip()
-        else:
-            lines.append(_STRUCTURE.sub("", line.strip()))
-    for line in lines:
-        for tactic in re.split(r" *(?:<;>|;) *", line.removesuffix(" with")):
-            if tactic and not tactic.endswith((" by", ":=", "=>")):
-                yield tactic
+async def _theorem_at(site: Site, name: str, path: Path, line: int) -> list[Theorem]:
+    """Lean parses it, with the notation that is known at the hole."""
+    own = path.resolve() == site.scope.path
+    document = Document(site.scope.text_before) if own else _read(path, path.stat().st_mtime_ns)
+    start = document.offset(min(line, document.line_count - 1), 0)
+    command = await site.parse(document.text[start : start + LONGEST_THEOREM], name)
+    found = theorems(command) if command else ()
+    return [
+        t for t in found if t.name and f".{name}".endswith(f".{t.name.removeprefix('_root_.')}")
+    ]
 
 
 class Memory(Source):
@@ -108,48 +129,44 @@ class Memory(Source):
     chance = 0.3
     needs_index = True
 
-    def __init__(self, library: Library) -> None:
-        self._library = library
-        self._recalled: tuple[Scope, list[tuple[str, float]]] | None = None
+    def __init__(self, retrievers: Retrievers) -> None:
+        self._retrievers = retrievers
+        self._recalled: tuple[Scope, list[tuple[Theorem, float]]] | None = None
 
     async def _similar(self, situation: Situation) -> list[Theorem]:
-        scope = situation.site.scope
-        own = theorems(scope.text_before)
-        retriever = self._library.retriever(scope)
-        found = []
-        for name, module in await retriever.similar_theorems(scope, situation.goal, SIMILAR):
-            path = scope.project.source_of(module)
-            elsewhere = path and path.resolve() != scope.path
-            pool = _read(path, path.stat().st_mtime_ns) if path and elsewhere else own
-            fitting = [t for t in pool if t.name and f".{name}".endswith(f".{t.name}")]
-            found += sorted(fitting, key=lambda theorem: -len(theorem.name))[:1]
+        site, scope = situation.site, situation.site.scope
+        retriever = self._retrievers.at(scope)
+        similar = await retriever.similar_theorems(scope, situation.goal, SIMILAR)
+        found = [theorem for place in similar for theorem in await _theorem_at(site, *place)]
         # What the user proved last counts whether it looks similar or not.
-        return list(dict.fromkeys([*found[:2], *reversed(own[-RECENT:]), *found[2:]]))
+        end = len(scope.text_before)
+        above = await site.outline(max(end - RECENT_CHARACTERS, 0), max(end - 1, 0))
+        own = (t for command in reversed(above) if command.end <= end for t in theorems(command))
+        recent = [theorem for _, theorem in zip(range(RECENT), own, strict=False)]
+        return list(dict.fromkeys([*found[:2], *recent, *found[2:]]))
 
-    async def _scripts(self, situation: Situation) -> list[tuple[str, float]]:
+    async def _proofs(self, situation: Situation) -> list[tuple[Theorem, float]]:
         """Recalled once for a hole: the goals below it go on with the same proofs."""
-        scope = situation.site.scope
+        scope, current = situation.site.scope, situation.declaration
         if self._recalled is None or self._recalled[0] is not scope:
-            current = next(iter(commands(situation.declaration)), None)
-            name = (current and current.name) or ""
-            statement = split_declaration(code(situation.declaration).partition(name or " ")[2])[0]
-            scripts = [
-                (script, 0.8**variant / (1 + rank / 2))
+            name, statement = (current.name or "", _statement(current)) if current else ("", "")
+            proofs = [
+                (proof, 0.8**variant / (1 + rank / 2))
                 for rank, theorem in enumerate(await self._similar(situation))
-                for variant, script in enumerate(adapted(theorem, name, statement))
+                for variant, proof in enumerate(adapted(theorem, name, statement))
             ]
-            self._recalled = (scope, scripts)
+            self._recalled = (scope, proofs)
         return self._recalled[1]
 
     async def propose(self, situation: Situation) -> Iterable[Candidate]:
         weights: dict[str, float] = {}
         candidates = []
         last = situation.previous[-1].tactic if situation.previous else None
-        for script, weight in await self._scripts(situation):
-            tactics = list(single_tactics(script))
-            if len(tactics) > 1 and len(situation.previous) <= 1:
-                candidates.append(replace(guess(script, 0.6 * weight), rule="replay", promise=0.2))
-            for before, tactic in zip([None, *tactics], tactics, strict=False):
+        for proof, weight in await self._proofs(situation):
+            if len(proof.tactics) > 1 and len(situation.previous) <= 1:
+                replay = guess(proof.script, 0.6 * weight)
+                candidates.append(replace(replay, rule=rules.REPLAY, promise=0.2))
+            for before, tactic in zip([None, *proof.tactics], proof.tactics, strict=False):
                 share = 0.5 if before == last else 0.12
                 weights[tactic] = max(weights.get(tactic, 0), share * weight)
         return candidates + [guess(tactic, weight) for tactic, weight in weights.items()]

@@ -7,8 +7,8 @@ from dataclasses import replace
 from copilot.model import Model, PremiseText, Query, proof_steps
 from copilot.model.prompt import PREMISE_COUNT, SIGNATURE_COUNT
 from copilot.model.store import BUILT_IN
-from copilot.propose import Candidate, Situation, Source, guess
-from copilot.propose.library import Library
+from copilot.propose import Candidate, Situation, Source, guess, rules
+from copilot.propose.retrievers import Retrievers
 from copilot.system import usable_cores
 
 SAMPLES = 16
@@ -23,8 +23,8 @@ class LanguageModel(Source):
     in_background = True
     needs_index = True
 
-    def __init__(self, library: Library, model: Model) -> None:
-        self._library, self._model = library, model
+    def __init__(self, retrievers: Retrievers, model: Model) -> None:
+        self._retrievers, self._model = retrievers, model
         # Most goals are closed before a model could answer. The built-in one finds less than Lean
         # does with the same core, so it gets none of the two that Lean screens on.
         crowded = model.entry.name == BUILT_IN and usable_cores() <= 2
@@ -35,12 +35,12 @@ class LanguageModel(Source):
             worthwhile = not situation.previous and situation.seconds_left > WHOLE_PROOF_SECONDS
             return await self._whole_proofs(situation) if worthwhile else []
         scope, goal = situation.site.scope, situation.goal
-        premises = (await self._library.for_goal(scope, goal))[:PREMISE_COUNT]
-        premises[:SIGNATURE_COUNT] = await self._library.retriever(scope).describe(
+        premises = (await self._retrievers.for_goal(scope, goal))[:PREMISE_COUNT]
+        premises[:SIGNATURE_COUNT] = await self._retrievers.at(scope).describe(
             scope, premises[:SIGNATURE_COUNT]
         )
         query = Query(
-            goal.text,
+            await situation.site.show(goal.state),
             tuple(PremiseText(premise.text, premise.signature) for premise in premises),
             tuple(step.tactic for step in situation.previous),
             situation.typed,
@@ -55,12 +55,15 @@ class LanguageModel(Source):
     async def _whole_proofs(self, situation: Situation) -> list[Candidate]:
         """Each proof, and every beginning of it, so that the search can go on where it broke."""
         candidates = []
-        for sample in await self._model.sample(Query(situation.goal.text), WHOLE_PROOFS):
+        query = Query(await situation.site.show(situation.goal.state))
+        for sample in await self._model.sample(query, WHOLE_PROOFS):
             steps = proof_steps(sample.text)
             for count in range(len(steps), 0, -1):
                 share = count / len(steps)
                 script = "\n".join(steps[:count])
-                candidates.append(Candidate(script, "whole proof", share, 0.9 * share, 100, 5.0))
+                candidates.append(
+                    Candidate(script, rules.WHOLE_PROOF, share, 0.9 * share, 100, 5.0)
+                )
         return candidates
 
     async def close(self) -> None:

@@ -7,24 +7,24 @@ from copilot.model import open_model
 from copilot.propose import SOURCE_NAMES, Source
 from copilot.propose.automation import Automation
 from copilot.propose.inequalities import Inequalities
-from copilot.propose.library import Library
 from copilot.propose.memory import Memory
 from copilot.propose.model import LanguageModel
 from copilot.propose.premises import Inherited, Premises
+from copilot.propose.retrievers import Retrievers
 from copilot.propose.structure import Structure
 
 
-def open_sources(library: Library, without: Collection[str]) -> list[Source]:
+def open_sources(retrievers: Retrievers, without: Collection[str]) -> list[Source]:
     if unknown := sorted(set(without) - set(SOURCE_NAMES)):
         raise TactfulError(f"no source is named {unknown[0]}: they are {', '.join(SOURCE_NAMES)}")
     sources = [
         Automation(),
         Structure(),
         Inequalities(),
-        Premises(library),
-        Inherited(library),
-        Memory(library),
+        Premises(retrievers),
+        Inherited(retrievers),
+        Memory(retrievers),
     ]
     if "model" not in without and (model := open_model()):
-        sources.append(LanguageModel(library, model))
+        sources.append(LanguageModel(retrievers, model))
     return [source for source in sources if source.name not in without]

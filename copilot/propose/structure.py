@@ -4,13 +4,14 @@ import itertools
 import re
 from collections.abc import Iterable, Iterator
 
-from copilot.lean.goals import Goal, Hypothesis
-from copilot.lean.source import IDENTIFIER
-from copilot.propose import Candidate, Situation, Source, listed
+from copilot.lean.goals import Goal, Hypothesis, Term
+from copilot.lean.names import IDENTIFIER
+from copilot.propose import Candidate, Situation, Source, listed, rules
 
 _ORDERS = ("LE.le", "LT.lt", "GE.ge", "GT.gt")
 _SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
-_INDUCTIONS = ("induction", "fun_induction")
+_INDUCTIONS = (rules.INDUCTION, rules.FUN_INDUCTION)
+_BRANCHINGS = {"ite", "dite", "cond", "match"}
 
 
 def _fresh(goal: Goal, *bases: str) -> list[str]:
@@ -34,38 +35,47 @@ def _introductions(situation: Situation) -> Iterator[Candidate]:
             goal, *(name or ("h" if is_proof else "x") for name, is_proof in goal.binders)
         )
         evident = goal.head in ("∀", "→")
-        yield Candidate("intro " + " ".join(names), "intro", 0.9, 0.9 if evident else 0.45)
+        yield Candidate("intro " + " ".join(names), rules.INTRO, 0.9, 0.9 if evident else 0.45)
         if len(names) > 1:
-            yield Candidate(f"intro {names[0]}", "intro", 0.2, 0.15)
+            yield Candidate(f"intro {names[0]}", rules.INTRO, 0.2, 0.15)
     elif not goal.head:  # Without the plugin the shape is unknown.
         yield Candidate(
-            f"intro {_fresh(goal, 'h' if '→' in goal.target else 'x')[0]}", "intro", 0.4, 0.9
+            f"intro {_fresh(goal, 'h' if '→' in goal.target.heads else 'x')[0]}",
+            rules.INTRO,
+            0.4,
+            0.9,
         )
     if goal.head in ("And", "Iff", ""):
-        yield Candidate("constructor", "constructor", 0.9, 0.7)
+        yield Candidate("constructor", rules.CONSTRUCTOR, 0.9, 0.7)
     elif goal.head == "Or":
-        yield from (Candidate(side, "side", 0.4, 0.25) for side in ("left", "right"))
+        yield from (Candidate(side, rules.SIDE, 0.4, 0.25) for side in ("left", "right"))
     elif goal.constructors == ("Exists.intro",):
         yield from _witnesses(goal)
     elif goal.constructors in (("And.intro",), ("Iff.intro",)):
-        yield Candidate("constructor", "constructor", 0.5, 0.6)
+        yield Candidate("constructor", rules.CONSTRUCTOR, 0.5, 0.6)
     elif goal.head not in ("Eq", "True", *_ORDERS):
         for name in goal.constructors:
-            yield Candidate(f"apply {name}", "constructor", 0.5, 0.6)
+            yield Candidate(f"apply {name}", rules.CONSTRUCTOR, 0.5, 0.6)
     if goal.head in ("Eq", ""):
         (point,) = _fresh(goal, "x")
-        repeated = 0.2 ** situation.count("ext")
-        yield Candidate(f"ext {point}", "ext", 0.15, 0.35 * repeated, 2)
-        yield Candidate("ext", "ext", 0.1, 0.25 * repeated, 2)
-        yield Candidate("congr 1", "congr", 0.1, 0.12, 2)
-    if re.search(r"\b(if|match|bif)\b", goal.target):
-        yield Candidate("split", "split", 0.9, 0.7, 4)
+        repeated = 0.2 ** situation.count(rules.EXT)
+        yield Candidate(f"ext {point}", rules.EXT, 0.15, 0.35 * repeated, 2)
+        yield Candidate("ext", rules.EXT, 0.1, 0.25 * repeated, 2)
+        yield Candidate("congr 1", rules.CONGR, 0.1, 0.12, 2)
+    if _BRANCHINGS & goal.target.heads:
+        yield Candidate("split", rules.SPLIT, 0.9, 0.7, 4)
+    (fact,) = _fresh(goal, "h")
+    again = 0.3 ** situation.count(rules.BY_CASES)
+    for condition in goal.conditions:
+        yield Candidate(f"by_cases {fact} : {condition}", rules.BY_CASES, 0.1, 0.2 * again, 2)
+    for discriminant in goal.discriminants:
+        yield Candidate(f"cases {fact} : {discriminant}", rules.BY_CASES, 0.1, 0.2 * again, 3)
 
 
 def _witnesses(goal: Goal) -> Iterator[Candidate]:
     for closer in ("rfl", "by assumption"):
-        yield Candidate(f"exact ⟨_, {closer}⟩", "witness", 0.2)
-    yield Candidate("constructor", "witness", 0.2, 0.3)
+        yield Candidate(f"exact ⟨_, {closer}⟩", rules.WITNESS, 0.2)
+    yield Candidate("constructor", rules.WITNESS, 0.2, 0.3)
     terms = sorted(dict.fromkeys(goal.witnesses), key=len)
     guesses = [(term, 0.3) for term in terms] + [("0", 0.15), ("1", 0.15), ("[]", 0.1), ("2", 0.05)]
     numbers = [
@@ -73,73 +83,85 @@ def _witnesses(goal: Goal) -> Iterator[Candidate]:
     ]
     for a in numbers[-4:]:
         guesses += [(f"{a} + 1", 0.15), (f"{a} - 1", 0.1), (f"{a} / 2", 0.07), (f"2 * {a}", 0.05)]
-    constants = [int(c) for c in dict.fromkeys(re.findall(r"\b[2-9]\b", goal.target))][:3]
+    constants = [
+        *dict.fromkeys(t.number for t in goal.target.subterms() if 1 < (t.number or 0) < 10)
+    ][:3]
     for a, c in itertools.product(numbers[-2:], constants):
         guesses += [(f"{a} + {c}", 0.06), (f"{c} * ({a} + 1)", 0.04), (f"{a} / {c}", 0.05)]
     for a, b in itertools.combinations(numbers[-4:], 2):
         guesses += [(f"{a} + {b}", 0.12), (f"{a} * {b}", 0.1), (f"{b} - {a}", 0.06)]
         guesses += [(f"{a} - {b}", 0.06), (f"{a} + {b} + 1", 0.04)]
     for term, promise in guesses:
-        yield Candidate(f"refine ⟨{term}, ?_⟩", "witness", promise / 2, promise, 1.5)
-        yield Candidate(f"exact ⟨{term}, by omega⟩", "omega", promise / 2, cost_ms=2)
-        yield Candidate(f"exact ⟨{term}, by grind⟩", "grind", promise / 2, cost_ms=25)
+        yield Candidate(f"refine ⟨{term}, ?_⟩", rules.WITNESS, promise / 2, promise, 1.5)
+        yield Candidate(f"exact ⟨{term}, by omega⟩", rules.OMEGA, promise / 2, cost_ms=2)
+        yield Candidate(f"exact ⟨{term}, by grind⟩", rules.GRIND, promise / 2, cost_ms=25)
 
 
 def _eliminations(situation: Situation, h: Hypothesis) -> Iterator[Candidate]:
     goal, name = situation.goal, h.name
-    yield Candidate(f"exact {name}", "exact", 0.25, cost_ms=0.5, seconds=0.1)
+    yield Candidate(f"exact {name}", rules.EXACT, 0.25, cost_ms=0.5, seconds=0.1)
     if h.head in ("Eq", "Iff", "Ne", ""):
-        yield Candidate(f"exact {name}.symm", "exact", 0.1, cost_ms=0.5, seconds=0.1)
+        yield Candidate(f"exact {name}.symm", rules.EXACT, 0.1, cost_ms=0.5, seconds=0.1)
     if h.unfolds_to == "And":
         yield Candidate(
-            f"obtain ⟨{', '.join(_fresh(goal, 'h', 'h'))}⟩ := {name}", "obtain", 0.6, 0.45
+            f"obtain ⟨{', '.join(_fresh(goal, 'h', 'h'))}⟩ := {name}", rules.OBTAIN, 0.6, 0.45
         )
     elif h.unfolds_to == "Exists":
-        bound = re.match(r"∃ \(?(\w+)", h.type)
-        point, fact = _fresh(goal, bound[1] if bound else "k", "h")
-        yield Candidate(f"obtain ⟨{point}, {fact}⟩ := {name}", "obtain", 0.8, 0.7)
-        yield Candidate(f"obtain ⟨{point}, rfl⟩ := {name}", "obtain", 0.5, 0.6)
+        bound = [part.name for part in h.type.parts if h.head == "Exists" and part.kind == "fun"]
+        point, fact = _fresh(goal, bound[0] if bound else "k", "h")
+        yield Candidate(f"obtain ⟨{point}, {fact}⟩ := {name}", rules.OBTAIN, 0.8, 0.7)
+        yield Candidate(f"obtain ⟨{point}, rfl⟩ := {name}", rules.OBTAIN, 0.5, 0.6)
     elif h.unfolds_to == "Or":
-        yield Candidate(f"rcases {name} with {name} | {name}", "rcases", 0.6, 0.55)
+        yield Candidate(f"rcases {name} with {name} | {name}", rules.RCASES, 0.6, 0.55)
     elif h.head in ("∀", "→", "Not"):
         inductive = name.startswith("ih")
-        yield Candidate(f"apply {name}", "apply", 0.5, 0.6 if inductive else 0.4, seconds=0.1)
+        yield Candidate(f"apply {name}", rules.APPLY, 0.5, 0.6 if inductive else 0.4, seconds=0.1)
     elif h.head not in _ORDERS and (h.constructors is not None or not h.head):
-        again = 0.4 ** situation.count("cases")
-        yield Candidate(f"cases {name}", "cases", 0.3, (0.2 if h.head == "Eq" else 0.4) * again, 2)
+        again = 0.4 ** situation.count(rules.CASES)
+        yield Candidate(
+            f"cases {name}", rules.CASES, 0.3, (0.2 if h.head == "Eq" else 0.4) * again, 2
+        )
     if h.recursive:
         weight = (0.12 if h.head in _ORDERS else 0.6) * 0.1 ** situation.count(*_INDUCTIONS)
-        yield Candidate(f"induction {name}", "induction", weight, weight, 3)
+        yield Candidate(f"induction {name}", rules.INDUCTION, weight, weight, 3)
         others = [v for v in goal.mentions if v not in h.mentions and _is_datum(goal, v)]
         if others:
             tactic = f"induction {name} generalizing {' '.join(others)}"
-            yield Candidate(tactic, "induction", weight / 2, weight / 2, 3)
-    if " = " in h.type or " ↔ " in h.type:
+            yield Candidate(tactic, rules.INDUCTION, weight / 2, weight / 2, 3)
+    if {"Eq", "Iff"} & h.type.heads:
         weight = 0.5 if name.startswith("ih") else 0.25
-        yield Candidate(f"rw [{name}]", "rw", weight, weight, seconds=0.1)
-        yield Candidate(f"rw [← {name}]", "rw", weight / 3, weight / 2, seconds=0.1)
-    if re.match(r"∀ [^,]*, \w+ [\w ]+ = ", h.type):
-        # It defines a function.
-        yield Candidate(f"simp only [{name}] at *", "simp", 0.4, 0.6, 4)
-    if h.head == "Eq" and any(side in h.mentions for side in h.type.split(" = ")):
-        yield Candidate(f"subst {name}", "subst", 0.5, 0.6)
-    if re.search(r"\b(if|match)\b", h.type) and h.head not in ("∀", "→"):
-        yield Candidate(f"split at {name}", "split", 0.6, 0.5, 5)
-    own = [d for d in situation.own_definitions if d.rpartition(".")[2] in h.type]
-    if h.head not in ("∀", "→") and not situation.follows("simp"):
-        yield Candidate(f"{listed('simp', own)} at {name}", "simp", 0.1, 0.35 if own else 0.12, 4)
+        yield Candidate(f"rw [{name}]", rules.RW, weight, weight, seconds=0.1)
+        yield Candidate(f"rw [← {name}]", rules.RW, weight / 3, weight / 2, seconds=0.1)
+    if _defines_function(h.type):
+        yield Candidate(f"simp only [{name}] at *", rules.SIMP, 0.4, 0.6, 4)
+    if h.head == "Eq" and any(side.kind == "variable" and not side.parts for side in h.type.parts):
+        yield Candidate(f"subst {name}", rules.SUBST, 0.5, 0.6)
+    if _BRANCHINGS & h.type.heads and h.head not in ("∀", "→"):
+        yield Candidate(f"split at {name}", rules.SPLIT, 0.6, 0.5, 5)
+    own = [d.name for d in goal.definitions if d.origin != "library" and d.constant in h.type.heads]
+    if h.head not in ("∀", "→") and not situation.follows(rules.SIMP):
+        yield Candidate(
+            f"{listed('simp', own)} at {name}", rules.SIMP, 0.1, 0.35 if own else 0.12, 4
+        )
         for definition in own:
-            yield Candidate(f"unfold {definition} at {name}", "unfold", 0.15, 0.2, 2)
-    yield Candidate(f"{listed('simpa', own)} using {name}", "simpa", 0.04, cost_ms=6)
+            yield Candidate(f"unfold {definition} at {name}", rules.UNFOLD, 0.15, 0.2, 2)
+    yield Candidate(f"{listed('simpa', own)} using {name}", rules.SIMPA, 0.04, cost_ms=6)
+
+
+def _defines_function(fact: Term) -> bool:
+    """As `∀ x, f x = x + 1` does."""
+    equation = fact.conclusion
+    if fact.kind != "∀" or equation.head != "Eq" or not equation.parts:
+        return False
+    arguments = equation.parts[0].parts
+    is_call = equation.parts[0].kind == "variable" or "." not in equation.parts[0].name
+    return bool(arguments) and is_call and not any(argument.parts for argument in arguments)
 
 
 def _is_datum(goal: Goal, name: str) -> bool:
     """A value, as opposed to a type, a function or a proof."""
     return any(
-        h.name == name
-        and not h.is_proof
-        and not re.match(r"Type|Sort|Prop", h.type)
-        and "→" not in h.type
+        h.name == name and not h.is_proof and not {"sort", "→"} & h.type.heads
         for h in goal.hypotheses
     )
 
@@ -163,19 +185,19 @@ def _recursions(situation: Situation) -> Iterator[Candidate]:
         weight = 0.5 if recursed else 0.12 if h.head in ("Nat", "Int") else 0.3
         weight *= 1 if h.name in goal.mentions else 0.5
         if h.recursive or not h.head:
-            yield Candidate(f"induction {h.name}", "induction", weight, weight * damping, 3)
+            yield Candidate(f"induction {h.name}", rules.INDUCTION, weight, weight * damping, 3)
             fixed = {h.name, *h.mentions}
             others = [v for v in goal.mentions if v not in fixed and _is_datum(goal, v)]
             if others:
                 tactic = f"induction {h.name} generalizing {' '.join(others)}"
-                yield Candidate(tactic, "induction", weight / 1.5, weight * damping / 1.2, 3)
+                yield Candidate(tactic, rules.INDUCTION, weight / 1.5, weight * damping / 1.2, 3)
         if h.head == "Nat":
             tactic = f"induction {h.name} using Nat.strongRecOn"
-            yield Candidate(tactic, "induction", 0.05, 0.04 * damping, 3)
+            yield Candidate(tactic, rules.INDUCTION, 0.05, 0.04 * damping, 3)
         finite = h.constructors is not None and h.constructors > 1 and not h.recursive
         weight = 0.45 if finite and h.head != "Int" else weight * 0.6
         yield Candidate(
-            f"cases {h.name}", "cases", weight, weight * 0.7 ** situation.count("cases"), 2
+            f"cases {h.name}", rules.CASES, weight, weight * 0.7 ** situation.count(rules.CASES), 2
         )
     for definition in goal.definitions:
         if definition.depth:
@@ -186,23 +208,25 @@ def _recursions(situation: Situation) -> Iterator[Candidate]:
         )
         if definition.recursive:
             yield Candidate(
-                f"fun_induction {name}", "fun_induction", weight, weight * damping, 10, 1.0
+                f"fun_induction {name}", rules.FUN_INDUCTION, weight, weight * damping, 10, 1.0
             )
             for call in definition.calls if len(definition.calls) > 1 else ():
                 if any(IDENTIFIER.fullmatch(argument) for argument in call):
                     tactic = " ".join(["fun_induction", name, *map(atom, call)])
                     yield Candidate(
-                        tactic, "fun_induction", weight / 2, weight * damping * 0.8, 10, 1.0
+                        tactic, rules.FUN_INDUCTION, weight / 2, weight * damping * 0.8, 10, 1.0
                     )
         if definition.origin != "library":
-            promise = weight * 0.5 * 0.3 ** situation.count("fun_cases")
-            yield Candidate(f"fun_cases {name}", "fun_cases", weight / 3, promise, 10, 1.0)
+            promise = weight * 0.5 * 0.3 ** situation.count(rules.FUN_CASES)
+            yield Candidate(f"fun_cases {name}", rules.FUN_CASES, weight / 3, promise, 10, 1.0)
         if definition.in_target:
             promise = (
-                weight * (0.4 if definition.recursive else 0.8) * 0.5 ** situation.count("unfold")
+                weight
+                * (0.4 if definition.recursive else 0.8)
+                * 0.5 ** situation.count(rules.UNFOLD)
             )
-            yield Candidate(f"unfold {name}", "unfold", weight / 2, promise, 2)
-            yield Candidate(f"simp only [{name}]", "unfold", weight / 2, weight * 0.6, 2)
+            yield Candidate(f"unfold {name}", rules.UNFOLD, weight / 2, promise, 2)
+            yield Candidate(f"simp only [{name}]", rules.UNFOLD, weight / 2, weight * 0.6, 2)
 
 
 class Structure(Source):

@@ -1,11 +1,5 @@
 """Mends proofs that Lean rejects, with the smallest change that Lean accepts."""
 
-from copilot.repair.repairs import (
-    Repair,
-    broken_proofs,
-    declaration_at,
-    repair_declaration,
-    repair_file,
-)
+from copilot.repair.repairs import Repair, broken_proofs, repair_command, repair_file
 
-__all__ = ["Repair", "broken_proofs", "declaration_at", "repair_declaration", "repair_file"]
+__all__ = ["Repair", "broken_proofs", "repair_command", "repair_file"]

@@ -5,12 +5,12 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal
 
-from copilot.engine.confirm import is_unsolved
 from copilot.lean.site import Message, Verdict
-from copilot.repair.outline import Block, Outline, Step
-from copilot.text import Edit
+from copilot.lean.syntax import Command
+from copilot.lean.tactics import Block, Tactic, blocks_in
+from copilot.text import Edit, line_end
 
-Kind = Literal["name", "removal", "lemmas", "step", "proof"]
+Kind = Literal["slip", "name", "removal", "lemmas", "step", "proof"]
 
 _UNKNOWN = re.compile(
     r"[Uu]nknown (identifier|constant)|[Ii]nvalid (field|dotted identifier|alternative name)"
@@ -33,13 +33,13 @@ class Fault:
     message: Message
     at: int
     """Where Lean stopped. For goals that are left, that is the end of their block."""
-    step: Step | None
+    step: Tactic | None
     """The step that fails or, if `unfinished`, the last of its block. None in a term proof."""
     unfinished: bool = False
 
     @property
     def heading(self) -> str:
-        return self.message.text.partition("\n")[0]
+        return self.message.heading
 
     @property
     def is_unknown_name(self) -> bool:
@@ -56,30 +56,56 @@ class Fault:
         return bool(_IDLE.search(self.heading))
 
 
+def brief(text: str) -> str:
+    first, more, _ = text.strip().partition("\n")
+    return f"`{first[:60]}{' …' * bool(more or first[60:])}`"
+
+
 def is_deprecation(message: Message) -> bool:
     return not message.error and "has been deprecated" in message.text
 
 
 @dataclass(frozen=True)
 class Draft:
-    text: str
-    """Of the whole file. Only the proof, from `start` to `stop`, is ever changed."""
+    name: str | None
+    verdict: Verdict
     start: int
     stop: int
-    verdict: Verdict
+    """Only the proof, from `start` to here, is ever changed."""
     own: tuple[int, int]
     """Errors in this range are the proof's. Lean reports some at the declaration's name."""
     is_term: bool
     """Whether the proof is one term, which another can replace."""
     changes: tuple[Change, ...] = ()
+    unproved: tuple[str, ...] = ()
+    """The author's unproved lemmas, as far as the changed proof is known to use them."""
+
+    @property
+    def command(self) -> Command:
+        return self.verdict.command
+
+    @property
+    def text(self) -> str:
+        """Of the whole file."""
+        return self.command.text
 
     @cached_property
-    def outline(self) -> Outline:
-        return Outline(self.text, self.start, self.stop)
+    def blocks(self) -> list[Block]:
+        return blocks_in(self.command, self.start, self.stop)
+
+    @cached_property
+    def steps(self) -> list[Tactic]:
+        return [step for block in self.blocks for step in block.tactics]
+
+    def owns(self, message: Message) -> bool:
+        return self.own[0] <= message.start <= self.own[1]
 
     @cached_property
     def faults(self) -> list[Fault]:
-        errors = [e for e in self.verdict.errors if self.own[0] <= e.start <= self.own[1]]
+        if (at := self.command.failure) is not None:
+            stray = Message(at, at, True, "Lean cannot tell where this declaration ends")
+            return [Fault(next((e for e in self.verdict.errors if e.start == at), stray), at, None)]
+        errors = filter(self.owns, self.verdict.errors)
         return sorted(map(self._fault, errors), key=lambda fault: fault.at)
 
     @property
@@ -88,26 +114,37 @@ class Draft:
         return list(filter(is_deprecation, inside))
 
     def _fault(self, error: Message) -> Fault:
-        if is_unsolved(error) and (block := self._opened_by(error)):
-            return Fault(error, block.stop, block.steps[-1], unfinished=True)
+        opened = (b for b in self.blocks if b.closes and error.start <= b.opener.start < error.stop)
+        if error.is_unsolved and (block := next(opened, None)):
+            return Fault(error, block.stop, block.tactics[-1], unfinished=True)
         if error.start < self.start:
             return Fault(error, self.stop, None)
-        step = self.outline.step_at(error.start)
+        around = [step for step in self.steps if step.start <= error.start < step.stop]
+        step = max(around, key=lambda step: step.start, default=None)
         # The case may be there under its old name, and that error should come first.
         is_late = step and _MISSING_CASE.match(error.text)
         return Fault(error, step.stop if step and is_late else error.start, step)
 
-    def _opened_by(self, error: Message) -> Block | None:
-        return next((b for b in self.outline.blocks if error.start <= b.opener < error.stop), None)
+    def is_absorbed(self, fault: Fault) -> bool:
+        """Whether a `sorry` may take what the failing step leaves, so that any step would pass."""
+        step = fault.step
+        if step is None:
+            return any(self.start <= one.start < self.stop for one in self.command.sorries)
+        if fault.unfinished or fault.missing_case:
+            return False
+        start, own = step.start, step
+        while not step.block.closes and step.block.parent:
+            step = step.block.parent
+        # These leave no goal but the one that they state.
+        stop = own.stop if own.keyword in ("exact", "calc") else step.block.stop
+        return any(start <= one.start < stop for one in self.command.sorries)
 
     def after(self, change: Change, verdict: Verdict) -> "Draft":
-        text = change.edit.applied_to(self.text)
-        growth = len(text) - len(self.text)
-        return replace(
-            self,
-            text=text,
-            stop=self.stop + growth,
-            verdict=verdict,
-            own=(self.own[0], self.own[1] + growth),
-            changes=(*self.changes, change),
-        )
+        growth, command = len(verdict.command.text) - len(self.text), verdict.command
+        stop, end = self.stop + growth, self.own[1] + growth
+        if command.failure is not None:
+            stop = line_end(command.text, command.failure)
+        elif self.command.failure is not None and (parsed := command.declaration_at(self.start)):
+            stop = end = parsed.value.stop
+        changes = (*self.changes, change)
+        return replace(self, verdict=verdict, stop=stop, own=(self.own[0], end), changes=changes)

@@ -1,20 +1,20 @@
 """Changes to the lemma lists of `simp`, `rw`, `grind` and their kin."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from copilot.engine.polish import split_arguments
-from copilot.lean.source import code
-from copilot.repair.draft import Change, Draft
-from copilot.repair.outline import Step
+from copilot.lean.syntax import ATOM, Node
+from copilot.lean.tactics import Tactic
+from copilot.repair.draft import Change, Draft, Fault
 from copilot.repair.spots import Spot
 from copilot.text import Edit
 
-_TAKES_LIST = re.compile(
-    r"(?<![\w.])(simp_rw|e?rwa?|rewrite|d?simp(?:a|_all)?!?|grind|n?linarith|norm_num|field_simp)"
-    r"(?![\w.'])(?: +[+-]\w+| +\([^()]*:=[^()]*\))*( +only\b)?(\s*\[)?"
+_REWRITES = ("rw", "rwa", "erw", "rewrite", "simp_rw")
+_TAKES_LIST = (
+    *_REWRITES,
+    *"simp simpa simp_all dsimp grind linarith nlinarith norm_num field_simp".split(),
 )
+_AFTER_LIST = ("at", "using", "=>")
 
 
 @dataclass(frozen=True)
@@ -29,7 +29,7 @@ class LemmaList:
 
     @property
     def is_ordered(self) -> bool:
-        return "rw" in self.tactic or self.tactic == "rewrite"
+        return self.tactic in _REWRITES
 
     def adding(self, lemma: str, index: int) -> Edit:
         if self.closing is None:
@@ -48,47 +48,60 @@ class LemmaList:
         return Edit(self.items[0][0], self.items[1][0], "")
 
 
-def lemma_lists(draft: Draft, step: Step) -> Iterator[LemmaList]:
+def _list_of(tactic: Node) -> LemmaList:
+    keyword = tactic.children[0]
+    # Some tactics have their list, or all that follows their name, in a node of its own.
+    parts = tactic.children[1:]
+    while wrappers := [p for p in parts if p.kind.endswith(("Args", "Rest", "RuleSeq"))]:
+        parts = [c for p in parts for c in (p.children if p in wrappers else [p])]
+    only, opening = None, keyword.stop
+    for index, part in enumerate(parts):
+        if part.text == "[":
+            inside = parts[index + 1 : next(i for i, p in enumerate(parts) if p.text == "]") + 1]
+            items = tuple((item.start, item.stop) for item in inside if item.kind != ATOM)
+            return LemmaList(keyword.text, only, opening, inside[-1].start, items)
+        if part.tokens[0].text in _AFTER_LIST:
+            break
+        only, opening = (opening, part.stop) if part.text == "only" else only, part.stop
+    return LemmaList(keyword.text, only, opening, None, ())
+
+
+def lemma_lists(step: Tactic) -> list[LemmaList]:
     """Those of the step itself, and not of the blocks in it."""
-    blanked = code(draft.text)
-    for found in _TAKES_LIST.finditer(blanked, step.start, step.stop):
-        if draft.outline.step_at(found.start()) is not step:
-            continue
-        only = found.span(2) if found[2] else None
-        if not found[3]:
-            yield LemmaList(found[1], only, found.end(), None, ())
-            continue
-        for closing in (i for i in range(found.end(), step.stop) if blanked[i] == "]"):
-            if (parts := split_arguments(blanked[found.end() : closing])) is not None:
-                items, done = [], found.end()
-                for part in filter(None, parts):
-                    start = blanked.index(part, done)
-                    items.append((start, done := start + len(part)))
-                yield LemmaList(found[1], only, found.start(3), closing, tuple(items))
-                break
+    tactics = (n for n in step.parts() if n.children and n.children[0].kind == ATOM)
+    return [_list_of(one) for one in tactics if one.children[0].text.rstrip("!") in _TAKES_LIST]
 
 
 def cited(draft: Draft) -> list[str]:
     """The lemmas in all lists of the proof. What one step needs, another often needs too."""
-    steps = (step for block in draft.outline.blocks for step in block.steps)
-    items = (item for step in steps for found in lemma_lists(draft, step) for item in found.items)
-    return list(dict.fromkeys(" ".join(code(draft.text)[a:b].split()) for a, b in items))
+    items = (item for step in draft.steps for found in lemma_lists(step) for item in found.items)
+    return list(dict.fromkeys(" ".join(draft.command.code(*item).split()) for item in items))
 
 
-def shorter_lists(draft: Draft, step: Step, at: int) -> Iterator[Change]:
+def without_unknown(draft: Draft, fault: Fault) -> Iterator[Change]:
+    """A lemma that is gone may not be needed, and then any other name would pass in its place."""
+    for found in lemma_lists(fault.step) if fault.step else ():
+        for index, (start, stop) in enumerate(found.items):
+            if start <= fault.at < stop and not found.is_ordered:
+                summary = f"drop {draft.text[start:stop]} from {found.tactic}"
+                yield Change(found.dropping(index), "lemmas", summary)
+
+
+def shorter_lists(draft: Draft, step: Tactic, at: int) -> Iterator[Change]:
     """One lemma fewer or turned round, those nearest to the error first."""
-    for found in lemma_lists(draft, step):
+    for found in lemma_lists(step):
         for index, (start, stop) in sorted(enumerate(found.items), key=lambda i: abs(i[1][0] - at)):
             lemma = " ".join(draft.text[start:stop].split())
             yield Change(found.dropping(index), "lemmas", f"drop {lemma} from {found.tactic}")
             if found.is_ordered:
-                arrow = re.compile(r"(←|<-)\s*").match(draft.text, start)
-                edit = Edit(start, arrow.end(), "") if arrow else Edit(start, start, "← ")
+                first, *rest = draft.command.tokens_in(start, stop)
+                turned = first.text in ("←", "<-")
+                edit = Edit(start, rest[0].start, "") if turned else Edit(start, start, "← ")
                 yield Change(edit, "lemmas", f"rewrite with {lemma} the other way")
 
 
-async def longer_lists(draft: Draft, step: Step, spot: Spot, at: int) -> list[Change]:
-    lists = list(lemma_lists(draft, step))
+async def longer_lists(draft: Draft, step: Tactic, spot: Spot, at: int) -> list[Change]:
+    lists = list(lemma_lists(step))
     facts = [h.name for h in spot.goal.hypotheses if h.is_proof and h.name in spot.hypotheses]
     definitions = [definition.name for definition in spot.goal.definitions]
     premises = [premise.text for premise in await spot.premises()]

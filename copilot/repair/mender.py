@@ -2,26 +2,28 @@
 
 import contextlib
 import itertools
-import re
 import time
 from collections import Counter
 from collections.abc import AsyncIterator, Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from copilot.engine import Effort, Engine
-from copilot.engine.confirm import check_whole
-from copilot.engine.guard import is_safe
-from copilot.engine.refute import Refutation
+from copilot.engine.edits import check_edits, may_change
+from copilot.engine.holes import Hole
+from copilot.engine.leaning import leaning_on
 from copilot.lean.site import Site
-from copilot.lean.source import code, sorries
-from copilot.repair.draft import Change, Draft, Fault
-from copilot.repair.lists import lemma_lists, longer_lists, shorter_lists
-from copilot.repair.names import renamings, successors
-from copilot.repair.outline import Step, column, comments, replacing, separator
+from copilot.lean.tactics import Tactic
+from copilot.repair.draft import Change, Draft, Fault, brief
+from copilot.repair.layout import replacing, separator
+from copilot.repair.lists import lemma_lists, longer_lists, shorter_lists, without_unknown
+from copilot.repair.names import names_in, renamings, successors
 from copilot.repair.remnants import Remnants
+from copilot.repair.slips import PLACEHOLDER, slips
 from copilot.repair.spots import Spot
-from copilot.repair.steps import brief, new_steps, removals
-from copilot.text import Edit, line_end
+from copilot.repair.steps import new_steps, removals
+from copilot.results import Refutation
+from copilot.text import Edit, column, line_end
 
 CHECK_SECONDS = 60.0
 SCREEN_SECONDS = 1.0
@@ -31,7 +33,7 @@ CHECKED_AT_ONCE = 4
 SHARES = (0.3, 0.35, 0.5)
 LEAD_SHARE = 0.7
 # The screen has named every hypothesis and holds one goal, so these tactics differ there.
-_UNSCREENABLE = re.compile(r"\b(rename_i|next|case|rotate_\w+|swap|any_goals|sorry|admit)\b")
+_UNSCREENABLE = "rename_i next case rotate_left rotate_right swap any_goals sorry admit".split()
 
 
 class Mender:
@@ -41,15 +43,15 @@ class Mender:
         self._sites = contextlib.AsyncExitStack()
         self._spots: dict[tuple[str, int], Spot | None] = {}
         self._tried: set[str] = set()
+        self._authors: frozenset[str] | None = None
         self.refutation: Refutation | None = None
 
     async def mend(self, draft: Draft) -> Draft | None:
         """A draft without errors, in which deprecated names are replaced where that works."""
         async with self._sites:
-            while draft.faults:
-                if not (better := await self._settle(draft, self._seconds)):
-                    return None
-                draft = better
+            if not (mended := await self._without_errors(draft)):
+                return None
+        draft = mended
         for index in reversed(range(len(draft.deprecations))):
             for warning in draft.deprecations[index : index + 1]:
                 for change in successors(draft, warning):
@@ -59,21 +61,72 @@ class Mender:
                         break
         return draft if draft.changes else None
 
+    async def _without_errors(self, draft: Draft) -> Draft | None:
+        if draft.command.failure is not None:
+            return await self._past_slip(draft)
+        while draft.faults:
+            if not (better := await self._settle(draft, self._seconds)):
+                return None
+            draft = better
+        return draft
+
+    async def _past_slip(self, draft: Draft) -> Draft | None:
+        """Only a proof that parses has a known end, and may be changed further."""
+        leads = []
+        for change in slips(draft):
+            if not (after := await self._check(draft, change)):
+                continue
+            if change.edit.text == PLACEHOLDER and after.command.failure is None:
+                # Where no goal is left, the line was no step of the proof.
+                if all(fault.at != change.edit.start for fault in after.faults):
+                    break
+            elif not after.faults:
+                return after
+            leads.append(after)
+        for lead in sorted(leads, key=lambda lead: -lead.faults[0].at)[:2]:
+            if mended := await self._without_errors(lead):
+                return mended
+        return None
+
     async def _check(self, draft: Draft, change: Change) -> Draft | None:
         """The only way to a new draft: Lean checks the exact text in the whole declaration."""
         text = change.edit.applied_to(draft.text)
-        if text in self._tried or not _admissible(draft, change.edit):
+        if text in self._tried:
             return None
         self._tried.add(text)
         limit = CHECK_SECONDS if change.kind == "proof" or change.likely else self._seconds
-        reach, end = draft.stop + len(text) - len(draft.text), change.edit.moved(draft.verdict.stop)
-        if not (verdict := await check_whole(self._site, text, reach, end, limit)):
+        changes = [((draft.start, draft.stop), change.edit)]
+        if not (
+            verdict := await check_edits(self._site, draft.verdict, changes, limit, audit=True)
+        ):
             return None
-        after = draft.after(change, verdict)
-        elsewhere = len(verdict.errors) - len(after.faults)
-        return after if elsewhere <= len(draft.verdict.errors) - len(draft.faults) else None
+        after, parsed = draft.after(change, verdict), draft.command.failure is None
+        if parsed and (
+            len(verdict.errors) - len(after.faults) > len(draft.verdict.errors) - len(draft.faults)
+            or len(after.command.sorries) > len(draft.command.sorries)
+        ):
+            return None
+        leaning = await leaning_on(self._site, verdict.leans)
+        for lemma in leaning.lemmas:
+            if not await self._is_authors(draft, lemma.constant, lemma.name):
+                return None
+        return replace(after, unproved=leaning.names)
 
-    async def _spot(self, draft: Draft, step: Step | None) -> Spot | None:
+    async def _is_authors(self, draft: Draft, constant: str, name: str) -> bool:
+        """Whether the proof cited or used an unproved lemma before any change."""
+        written = names_in(draft, 0, len(draft.text))
+        if name in draft.unproved or draft.command.failure is not None:
+            return True
+        if any(f".{name}".endswith(f".{token.text.removeprefix('_root_.')}") for token in written):
+            return True
+        if self._authors is None:
+            verdict = await self._site.check(
+                self._site.baseline.command.text, CHECK_SECONDS, audit=True
+            )
+            self._authors = verdict.leans if verdict else frozenset()
+        return constant in self._authors
+
+    async def _spot(self, draft: Draft, step: Tactic | None) -> Spot | None:
         """The goals before a step, or those of the whole proof."""
         if step:
             return await self._spot_at(draft, Edit(step.start, step.block.stop, "skip"))
@@ -94,6 +147,8 @@ class Mender:
     async def _settle(self, draft: Draft, seconds: float) -> Draft | None:
         """A draft in which the block of the first error checks."""
         fault, began = draft.faults[0], time.monotonic()
+        if draft.is_absorbed(fault):
+            return await self._prove_anew(draft, fault, began + seconds)
         lead: Draft | None = None
         followed = False
         async for changes, step, until in self._small_changes(draft, began, seconds):
@@ -122,13 +177,14 @@ class Mender:
 
     async def _small_changes(
         self, draft: Draft, began: float, seconds: float
-    ) -> AsyncIterator[tuple[Sequence[Change], Step | None, float]]:
+    ) -> AsyncIterator[tuple[Sequence[Change], Tactic | None, float]]:
         """Changes, smallest first. Each lot has the step to screen it at, and its deadline."""
         fault, deadline = draft.faults[0], began + seconds
         names, lists, steps = (began + share * seconds for share in SHARES)
         suspects = [fault.step, *itertools.islice(fault.step.earlier, 2)] if fault.step else []
         yield [c for warning in draft.deprecations for c in successors(draft, warning)], None, names
         if fault.is_unknown_name:
+            yield list(without_unknown(draft, fault)), None, deadline
             spot = await self._spot(draft, fault.step)
             changes = await renamings(self._engine, self._site.scope, draft, fault, spot)
             yield changes[:CHECKED_AT_ONCE], None, deadline
@@ -139,7 +195,7 @@ class Mender:
         changes = [*fewer, *shorter] if fault.is_idle else [*shorter[:2], *fewer, *shorter[2:]]
         yield changes[:CHECKED_AT_ONCE], None, deadline
         yield changes[CHECKED_AT_ONCE:], None, lists
-        for step in (step for step in suspects if any(lemma_lists(draft, step))):
+        for step in (step for step in suspects if lemma_lists(step)):
             if time.monotonic() < lists and (spot := await self._spot(draft, step)):
                 yield await longer_lists(draft, step, spot, fault.at), step, lists
         # Goals that are left want a step at the end, which is the engine's work.
@@ -148,11 +204,11 @@ class Mender:
                 yield await new_steps(draft, fault, step, spot), step, steps
 
     async def _screened(
-        self, draft: Draft, changes: Sequence[Change], step: Step | None, until: float
+        self, draft: Draft, changes: Sequence[Change], step: Tactic | None, until: float
     ) -> AsyncIterator[Change]:
         """The changes to a step with which it runs, one for each outcome. That spares checks."""
         spot = await self._spot(draft, step) if step and changes else None
-        if not (step and spot) or _UNSCREENABLE.search(code(draft.text), step.start, step.stop):
+        if not (step and spot) or not _is_screenable(draft, step.start, step.stop):
             for change in changes:
                 if time.monotonic() < until:
                     yield change
@@ -162,12 +218,14 @@ class Mender:
         if (
             spot.goal_count == 1
             and fault.step.block is step.block
-            and not _UNSCREENABLE.search(code(draft.text), step.start, fault.step.stop)
+            and _is_screenable(draft, step.start, fault.step.stop)
         ):
             stop = fault.step.stop
         must_close = fault.unfinished and stop == fault.step.stop and step.block is fault.step.block
         margin, seen = " " * column(draft.text, step.start), set()
-        waiting = [change for change in changes if _admissible(draft, change.edit)]
+        waiting = [
+            c for c in changes if may_change(draft.command, (draft.start, draft.stop), c.edit)
+        ]
         while waiting and (left := until - time.monotonic()) > 0:
             scripts = []
             for edit in (change.edit for change in waiting[:SCREENED_AT_ONCE]):
@@ -184,8 +242,8 @@ class Mender:
                     seen.add(keys)
             waiting = waiting[max(len(outcomes), 1) :]
 
-    async def _finish(self, draft: Draft, last: Step, seconds: float) -> Draft | None:
-        text, gap = draft.text, separator(draft.text, last)
+    async def _finish(self, draft: Draft, last: Tactic, seconds: float) -> Draft | None:
+        text, gap = draft.text, separator(draft.command, last)
         end = last.stop if gap == "; " else len(text[: line_end(text, last.stop)].rstrip())
         # A comment at the end of the line stays with its step.
         kept = text[last.stop : end]
@@ -208,7 +266,7 @@ class Mender:
                 if not (spot := await self._spot(draft, step)):
                     continue
                 count = spot.goal_count
-            holes = replacing(draft.text, start, stop, _holes(count, column(draft.text, start)))
+            holes = replacing(draft.command, start, stop, _holes(count, column(draft.text, start)))
             if found := await self._fill(draft, holes, left / min(2, len(branches) - number)):
                 return found
         return None
@@ -218,54 +276,50 @@ class Mender:
         text, deadline = holes.applied_to(draft.text), time.monotonic() + seconds
         start, tail = holes.start, len(draft.text) - holes.stop
         remnants, scripts = Remnants(draft, holes), []
-        while left := [a for a, _ in sorries(text) if holes.start <= a < len(text) - tail]:
+        if not may_change(draft.command, (draft.start, draft.stop), holes):
+            return None
+        while left := await self._sorries(text, holes.start, len(text) - tail):
             effort = Effort(deadline - time.monotonic(), alternatives=False)
-            answer = await self._engine.suggest(self._path, text, left[0], effort, also=[remnants])
+            answer = await self._engine.suggest(self._path, text, left[:1], effort, also=[remnants])
             if answer.refutation and answer.refutation.theorem:
                 self.refutation = answer.refutation
             if not answer.proof or answer.proof.unproved:
                 return None
             scripts.append(answer.proof.script)
             text, start = answer.proof.edit.applied_to(text), min(start, answer.proof.edit.start)
-        old, new = code(draft.text)[holes.start : holes.stop].strip(), brief("\n".join(scripts))
+        old, new = draft.command.code(holes.start, holes.stop).strip(), brief("\n".join(scripts))
         edit = Edit(start, holes.stop, text[start : len(text) - tail])
         summary = f"replace {brief(old)} with {new}" if old else f"add {new}"
         after = await self._check(draft, Change(edit, "proof" if old else "step", summary))
         return after if after and _is_settled(draft, after) else None
+
+    async def _sorries(self, text: str, start: int, stop: int) -> list[Hole]:
+        commands = await self._engine.workspace.outline(self._path, text, start, start)
+        found = (one for command in commands for one in command.sorries)
+        return [Hole(one.start, one.stop, "sorry") for one in found if start <= one.start < stop]
 
 
 def _holes(count: int, margin: int) -> str:
     return "sorry" if count == 1 else ("\n" + " " * margin).join(["· sorry"] * count)
 
 
-def _branches(draft: Draft, fault: Fault) -> Iterator[tuple[int, int, Step | None]]:
+def _branches(draft: Draft, fault: Fault) -> Iterator[tuple[int, int, Tactic | None]]:
     """Ever larger parts of the proof around an error. Each begins with a step, or is a term."""
     step, error = fault.step, fault.message
-    steps = [step, step.block.steps[0]] if step else []
+    steps = [step, step.block.tactics[0]] if step else []
     while step and (step := step.block.parent):
-        steps.append(step.block.steps[0])
+        steps.append(step.block.tactics[0])
     for first in dict.fromkeys(steps):
         yield first.start, first.block.stop, first
     is_part = draft.start <= error.start < error.stop <= draft.stop
     if not steps and is_part and (error.start, error.stop) != (draft.start, draft.stop):
         yield error.start, error.stop, None
-    if draft.is_term and not (steps and steps[-1].block.opener == draft.start):
+    if draft.is_term and not (steps and steps[-1].block.opener.start == draft.start):
         yield draft.start, draft.stop, None
 
 
-def _admissible(draft: Draft, edit: Edit) -> bool:
-    """Whether an edit keeps the statement, the comments and the sorries, and brings in no harm."""
-    text, stop = edit.applied_to(draft.text), edit.start + len(edit.text)
-    if code(draft.text)[edit.start : draft.start].strip():
-        return False
-    old, new = code(draft.text)[edit.start : edit.stop], code(text)[edit.start : stop]
-    # What the author wrote between two uses of a name is not ours to refuse.
-    brought = Counter(new.split()) - Counter(old.split())
-    return (
-        comments(text, edit.start, stop) == comments(draft.text, edit.start, edit.stop)
-        and len(sorries(new)) <= len(sorries(old))
-        and is_safe(" ".join(brought), draft.text)
-    )
+def _is_screenable(draft: Draft, start: int, stop: int) -> bool:
+    return all(token.text not in _UNSCREENABLE for token in draft.command.tokens_in(start, stop))
 
 
 def _leads_on(draft: Draft, after: Draft) -> bool:

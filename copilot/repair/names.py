@@ -7,9 +7,10 @@ from collections.abc import Iterator
 from rapidfuzz import fuzz, process
 
 from copilot.engine import Engine
+from copilot.lean.names import IDENTIFIER
 from copilot.lean.scope import Scope
 from copilot.lean.site import Message
-from copilot.lean.source import IDENTIFIER, code
+from copilot.lean.syntax import IDENT, Node
 from copilot.premises.retriever import as_written
 from copilot.repair.draft import Change, Draft, Fault
 from copilot.repair.spots import Spot, uses_index
@@ -18,6 +19,7 @@ from copilot.text import Edit
 MOST_SPELLINGS = 12
 LIKELY = 70.0
 _LOCAL = re.compile(r"[a-z][\w']*|[A-Z][^A-Za-z]*")
+_BINDERS = ("Term.explicitBinder", "Term.implicitBinder")
 _QUOTED = re.compile(r"`([^`\s]+)`|'(\S+)'")
 
 
@@ -36,7 +38,7 @@ def _likeness(old: str, new: str) -> float:
 
 async def _in_scope(engine: Engine, scope: Scope, name: str) -> list[str]:
     """The declarations that are spelt most like a name, as they are written here."""
-    namespace, names = await engine.library.retriever(scope).names(scope)
+    namespace, names = await engine.retrievers.at(scope).names(scope)
     lasts = [full.rpartition(".")[2].replace("_", " ") for full in names]
     last = name.rpartition(".")[2].replace("_", " ")
     near = {
@@ -45,7 +47,7 @@ async def _in_scope(engine: Engine, scope: Scope, name: str) -> list[str]:
         for _, _, index in process.extract(last, lasts, scorer=scorer, limit=400)
     }
     # Many types have a lemma of the same name, and the file tells which of them are meant.
-    spaces = {*namespace.split("."), *IDENTIFIER.findall(code(scope.text_before)[-3000:])}
+    spaces = {*namespace.split("."), *IDENTIFIER.findall(scope.text_before[-3000:])}
 
     def score(index: int) -> float:
         foreign = sum(part not in spaces for part in names[index].split(".")[name.count(".") : -1])
@@ -59,20 +61,22 @@ def _quoted(message: Message) -> list[str]:
     return [found[1] or found[2] for found in _QUOTED.finditer(message.text)]
 
 
+def names_in(draft: Draft, start: int, stop: int) -> list[Node]:
+    return [token for token in draft.command.tokens_in(start, stop) if token.kind == IDENT]
+
+
 def written(draft: Draft, message: Message) -> tuple[int, str] | None:
     """The name that a message is about: where it is, and as the proof spells it."""
     quoted = next(iter(_quoted(message)), "")
     last = quoted.rpartition(".")[2]
-    for found in IDENTIFIER.finditer(code(draft.text), message.start, draft.stop):
-        if found.start() > message.stop:
-            break
-        parts = found[0].split(".")
+    for found in names_in(draft, message.start, min(message.stop + 1, draft.stop)):
+        parts = found.text.split(".")
         if last in parts:
             cut = len(parts) - parts[::-1].index(last)
             # Of `h.foo`, only the field is unknown.
             if "nvalid field" in message.text:
-                return found.start() + len(".".join(parts[:cut])) - len(last), last
-            return found.start(), ".".join(parts[:cut])
+                return found.start + len(".".join(parts[:cut])) - len(last), last
+            return found.start, ".".join(parts[:cut])
     return None
 
 
@@ -80,8 +84,9 @@ def _renamings(draft: Draft, at: int, stop: int, old: str, new: str) -> Iterator
     """The name is replaced in the rest of its block, or else only where Lean complains."""
     text = draft.text
     prefix = r"(?<=\.)" if text[at - 1] == "." else r"(?<![\w'.])"
-    uses = re.compile(rf"{prefix}{re.escape(old)}(?![\w'!?])").finditer(code(text), at, stop)
-    starts = [use.start() for use in uses] or [at]
+    pattern = re.compile(rf"{prefix}{re.escape(old)}(?![\w'!?])")
+    uses = (pattern.finditer(text, max(n.start, at), n.stop) for n in names_in(draft, at, stop))
+    starts = [use.start() for found in uses for use in found] or [at]
     likely = _likeness(old, new) >= LIKELY or ("." not in new + old and len(old) <= 3)
     for chosen in dict.fromkeys([tuple(starts), (at,)]):
         between = [text[a + len(old) : b] for a, b in itertools.pairwise(chosen)]
@@ -116,11 +121,11 @@ async def renamings(
     # Lean's own hints, as for an alternative of `cases`.
     scores = {new: _likeness(old, new) for new in _quoted(fault.message)[1:]}
     if not is_field and "." not in old:
-        declaration = code(draft.text)[len(scope.text_before) : at]
-        inner = code(draft.text)[fault.step.start if fault.step else draft.start : at]
-        bound = [name for name in IDENTIFIER.findall(inner) if len(name) <= 4]
+        inner = names_in(draft, fault.step.start if fault.step else draft.start, at)
+        bound = [name.text for name in inner if len(name.text) <= 4]
         local = [*spot.hypotheses, *bound] if spot else []
-        local += re.findall(r"[({]([^\W\d][\w']*)(?= [^()]*:)", declaration)
+        binders = (n for n in names_in(draft, 0, at) if n.parent and n.parent.kind in _BINDERS)
+        local += [name.text for name in binders]
         bonus = 0 if "_" in old and len(old) > 8 else 60
         for rank, new in enumerate(dict.fromkeys(local)):
             # One that nothing mentions any more is the likeliest to have been renamed.

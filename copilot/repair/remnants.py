@@ -1,38 +1,25 @@
 """What is left of the old proof, as a source of candidates for the new one."""
 
 from collections.abc import Iterable
-from textwrap import dedent
 
-from copilot.lean.source import code
 from copilot.propose import Candidate, Situation, Source, guess, listed
 from copilot.repair.draft import Draft
 from copilot.repair.lists import cited
-from copilot.repair.outline import column
 from copilot.text import Edit
 
 MOST_STEPS = 12
 MOST_LEMMAS = 16
 
 
-def _script(text: str, start: int, stop: int) -> str:
-    lines = dedent(" " * column(text, start) + code(text)[start:stop]).split("\n")
-    return "\n".join(line.rstrip() for line in lines if line.strip())
-
-
 class Remnants(Source):
     name = "old proof"
 
     def __init__(self, draft: Draft, replaced: Edit) -> None:
-        text = draft.text
-        steps = [
-            step
-            for block in draft.outline.blocks
-            for step in block.steps
-            if replaced.start <= step.start < replaced.stop and text[step.start] not in "·."
-        ][:MOST_STEPS]
+        inside = (step for step in draft.steps if replaced.start <= step.start < replaced.stop)
+        steps = [step for step in inside if step.keyword not in "·."][:MOST_STEPS]
         self._candidates = [
-            *(guess(_script(text, step.start, step.block.stop), 0.5) for step in steps),
-            *(guess(_script(text, step.start, step.stop), 0.5) for step in steps),
+            *(guess(draft.command.code(step.start, step.block.stop), 0.5) for step in steps),
+            *(guess(draft.command.code(step.start, step.stop), 0.5) for step in steps),
         ]
         unknown = " ".join(fault.heading for fault in draft.faults if fault.is_unknown_name)
         lemmas = [

@@ -9,13 +9,16 @@ from pathlib import Path
 from rapidfuzz.distance import Postfix, Prefix
 
 from copilot.engine import Engine
-from copilot.lean.source import Command
+from copilot.lean.audit import audit
+from copilot.lean.site import Message
+from copilot.lean.syntax import Command
 from copilot.lean.worker import WorkerLostError
-from copilot.repair.draft import Draft, Kind
+from copilot.repair.draft import Draft, Kind, is_deprecation
 from copilot.repair.mender import Mender
 from copilot.repair.spots import uses_index
-from copilot.repair.survey import Untouchable, declarations, survey
-from copilot.text import Edit
+from copilot.repair.survey import NOT_IN_A_PROOF, Untouchable, survey
+from copilot.results import Result
+from copilot.text import Edit, applied
 
 
 @dataclass(frozen=True)
@@ -26,8 +29,8 @@ class Repair:
     offset: int
     error: str
     """The first line of Lean's first complaint, which is at `offset`."""
-    message: str
-    """What was changed, or why nothing was."""
+    result: Result
+    """Its remark says what was changed, or why nothing was."""
     edit: Edit | None = None
     kinds: tuple[Kind, ...] = ()
     seconds: float | None = None
@@ -39,54 +42,82 @@ def _difference(old: str, new: str) -> Edit:
     return Edit(start, len(old) - tail, new[start : len(new) - tail])
 
 
-async def _repair(
-    engine: Engine, path: Path, name: str | None, draft: Draft, seconds: float, wait: bool
-) -> Repair:
+def _unmended(name: str | None, error: Message, reason: object) -> Repair:
+    return Repair(name, error.start, error.heading, Result(remark=f"not mended: {reason}"))
+
+
+async def _repair(engine: Engine, path: Path, draft: Draft, seconds: float, wait: bool) -> Repair:
     first = draft.faults[0].message if draft.faults else draft.deprecations[0]
-    error = first.text.partition("\n")[0]
     try:
         async with engine.workspace.open(path, draft.text, draft.start - 1, draft.start) as site:
             if wait and draft.faults and uses_index(engine):
-                await engine.library.retriever(site.scope).ready(site.scope)
+                await engine.retrievers.at(site.scope).ready(site.scope)
             began, mender = time.monotonic(), Mender(engine, path, site, seconds)
             mended = await mender.mend(draft)
     except WorkerLostError as loss:
-        return Repair(name, first.start, error, f"not mended: {loss}")
+        return _unmended(draft.name, first, loss)
+    if mender.refutation and not mended:
+        result = Result(refutation=mender.refutation, remark="not mended")
+        return Repair(draft.name, first.start, first.heading, result)
     if not mended:
-        return Repair(name, first.start, error, f"not mended: {mender.refutation or error}")
+        return _unmended(draft.name, first, first.heading)
+    summary = "; ".join(dict.fromkeys(change.summary for change in mended.changes))
     return Repair(
-        name,
+        draft.name,
         first.start,
-        error,
-        "; ".join(dict.fromkeys(change.summary for change in mended.changes)),
+        first.heading,
+        Result(mended.text[mended.start : mended.stop], mended.unproved, remark=summary),
         _difference(draft.text, mended.text),
         tuple(change.kind for change in mended.changes),
         time.monotonic() - began,
     )
 
 
-async def repair_declaration(
-    engine: Engine, path: Path, text: str, command: Command, seconds: float, wait: bool = False
+async def _command_at(engine: Engine, path: Path, text: str, offset: int) -> Command | None:
+    commands = await engine.workspace.outline(path, text, offset, offset)
+    return next((command for command in reversed(commands) if command.node.start <= offset), None)
+
+
+async def broken_proofs(engine: Engine, path: Path, text: str, offset: int) -> list[Draft]:
+    """Those of the command at an offset. Takes an elaboration of it, and no search."""
+    command = await _command_at(engine, path, text, offset)
+    found = await survey(engine.workspace, path, command) if command else []
+    return [draft for draft in found if isinstance(draft, Draft)]
+
+
+async def repair_command(
+    engine: Engine, path: Path, text: str, offset: int, seconds: float, wait: bool = False
 ) -> list[Repair]:
     """Last proof first, so that offsets hold, and each is checked with the others in place.
 
     With `wait`, the premise index is completed first.
     """
-    repairs: list[Repair] = []
-    found, before = await survey(engine.workspace, path, text, command), len(text)
-    for other in found:
-        if isinstance(other, Untouchable):
-            error = other.error.text.partition("\n")[0]
-            message = f"not mended: {other.reason}: {error}"
-            repairs.append(Repair(command.name, other.error.start, error, message))
+    if not (command := await _command_at(engine, path, text, offset)):
+        return []
+    found, before = await survey(engine.workspace, path, command), len(text)
+    repairs = [
+        _unmended(other.name, other.error, f"{NOT_IN_A_PROOF}: {other.error.heading}")
+        for other in found
+        if isinstance(other, Untouchable)
+    ]
     while drafts := [d for d in found if isinstance(d, Draft) and d.start < before]:
-        repairs.append(await _repair(engine, path, command.name, drafts[-1], seconds, wait))
+        repairs.append(await _repair(engine, path, drafts[-1], seconds, wait))
         before = drafts[-1].start
         if (edit := repairs[-1].edit) and len(drafts) > 1:
             text = edit.applied_to(text)
-            command = next(c for c in declarations(text) if c.start == command.start)
-            found = await survey(engine.workspace, path, text, command)
+            found = [*await broken_proofs(engine, path, text, command.node.start)]
     return sorted(repairs, key=lambda repair: repair.offset)
+
+
+async def _suspects(engine: Engine, path: Path, text: str) -> list[Command]:
+    """The commands that Lean complains of, or all where it does not live to the file's end."""
+    commands = [c for c in await engine.workspace.outline(path, text) if c.declarations]
+    try:
+        messages = (await audit(engine.workspace, path, text)).messages
+    except WorkerLostError:
+        return commands
+    places = [message.start for message in messages if message.error or is_deprecation(message)]
+    return [c for c in commands if any(c.node.start <= place <= c.end for place in places)]
 
 
 async def repair_file(
@@ -97,26 +128,23 @@ async def repair_file(
     on_progress: Callable[[int, int], None] = lambda done, total: None,
 ) -> list[Repair]:
     """Each declaration is checked with the earlier repairs in place, so the edits hold together."""
-    repairs, current, total = [], text, len(declarations(text))
-    for number in range(total):
-        on_progress(number, total)
-        shift = len(current) - len(text)
-        command = declarations(current)[number]
-        found = await repair_declaration(engine, path, current, command, seconds, wait=True)
-        for repair in reversed(found):
-            current = repair.edit.applied_to(current) if repair.edit else current
+    repairs, current, done = list[Repair](), text, 0
+    pending = await _suspects(engine, path, text)
+    while pending:
+        on_progress(done, done + len(pending))
+        command, done, shift = pending.pop(0), done + 1, len(current) - len(text)
+        start = command.node.start + len(current) - len(command.text)
+        try:
+            found = await repair_command(engine, path, current, start, seconds, wait=True)
+        except WorkerLostError as loss:
+            error = Message(start, start, True, str(loss))
+            found = [_unmended(command.declarations[0].name, error, loss)]
+        current = applied((repair.edit for repair in found if repair.edit), current)
         for repair in found:
             edit = repair.edit
             edit = edit and Edit(edit.start - shift, edit.stop - shift, edit.text)
             repairs.append(dataclasses.replace(repair, offset=repair.offset - shift, edit=edit))
+        if command.failure is not None and any(repair.edit for repair in found):
+            # The slip may have hidden the commands after it.
+            pending = [c for c in await _suspects(engine, path, current) if c.node.start > start]
     return repairs
-
-
-def declaration_at(text: str, offset: int) -> Command | None:
-    return next((c for c in reversed(declarations(text)) if c.start <= offset <= c.stop), None)
-
-
-async def broken_proofs(engine: Engine, path: Path, text: str, command: Command) -> list[Draft]:
-    """Takes an elaboration of the declaration, and no search."""
-    found = await survey(engine.workspace, path, text, command)
-    return [draft for draft in found if isinstance(draft, Draft)]

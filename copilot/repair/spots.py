@@ -34,4 +34,4 @@ class Spot:
     async def premises(self) -> list[Premise]:
         if not uses_index(self.engine):
             return []
-        return await self.engine.library.for_goal(self.site.scope, self.goal)
+        return await self.engine.retrievers.for_goal(self.site.scope, self.goal)

@@ -3,60 +3,59 @@
 import asyncio
 import contextlib
 import itertools
-import re
 from collections.abc import Iterator
 
 from copilot.engine.script import Proof, Style, renamed
-from copilot.errors import TactfulError
-from copilot.lean.source import IDENTIFIER, code
+from copilot.lean.tactics import Tactic
+from copilot.lean.worker import RefusedError
 from copilot.propose import Candidate, Situation
-from copilot.repair.draft import Change, Draft, Fault
-from copilot.repair.names import written
-from copilot.repair.outline import Step, removing, replacing, separator
+from copilot.repair.draft import Change, Draft, Fault, brief
+from copilot.repair.layout import removing, replacing, separator
+from copilot.repair.names import names_in, written
 from copilot.repair.spots import Spot
 from copilot.text import Edit
 
 STEPS_BACK = 3
 SLOW_SOURCE_SECONDS = 0.6
 MOST_NEW_STEPS = 60
-_KEYWORDS = frozenset("at by rw rwa fun let if rfl ext try use do in _ id".split())
-
-
-def brief(text: str) -> str:
-    first, more, _ = text.strip().partition("\n")
-    return f"`{first[:60]}{' …' * bool(more or first[60:])}`"
 
 
 def removals(draft: Draft, fault: Fault) -> Iterator[Change]:
     if not (step := fault.step):
         return
-    text, last = draft.text, step.block.steps[-1]
+    text, last = draft.text, step.block.tactics[-1]
     spans = [(step, step), (step, last)]
     if fault.is_idle and step.block.parent:
         spans.append((step.block.parent, step.block.parent))
     spans += [(other, other) for other in itertools.islice(step.earlier, STEPS_BACK)]
     for first, final in dict.fromkeys(spans):
-        if edit := removing(text, first, final):
+        if edit := removing(draft.command, first, final):
             summary = f"remove {brief(text[first.start : final.stop])}"
             yield Change(edit, "removal", summary, fault.is_idle and first is step)
-    # A part of a chain, and a case that is gone.
-    parts = r"\s*<;>(?:(?!<;>).)*|\n *\| (?:.|\n(?! *\| ))*"
-    for part in re.compile(parts).finditer(code(text), step.start, step.stop):
-        if part.start() <= fault.at < part.end():
-            edit = Edit(*part.span(), "")
-            yield Change(edit, "removal", f"remove {brief(part[0])}", fault.is_idle)
+    for start, stop in _parts(draft, step):
+        if start <= fault.at < stop:
+            summary = f"remove {brief(text[start:stop])}"
+            yield Change(Edit(start, stop, ""), "removal", summary, fault.is_idle)
 
 
-def _bindings(draft: Draft, fault: Fault, step: Step, spot: Spot) -> Iterator[str]:
+def _parts(draft: Draft, step: Tactic) -> Iterator[tuple[int, int]]:
+    """The links of a chain and the cases, each from the end of what comes before it."""
+    for node in [*step.parts(), *(step.block.parent.parts() if step.block.parent else ())]:
+        if [part.text for part in node.children[1:2]] == ["<;>"]:
+            yield node.children[0].stop, node.stop
+        elif node.kind in ("Tactic.inductionAlt", "Term.matchAlt"):
+            yield draft.command.tokens_in(0, node.start)[-1].stop, node.stop
+
+
+def _bindings(draft: Draft, fault: Fault, step: Tactic, spot: Spot) -> Iterator[str]:
     """Steps that bring in the names that the rest of the proof uses."""
     if not (fault.is_unknown_name and (place := written(draft, fault.message))):
         return
     unknown, hidden = place[1], len(spot.subgoal.names)
     yield from (f"rename_i {unknown}{' _' * later}" for later in range(hidden))
-    rest = IDENTIFIER.findall(code(draft.text), step.start, step.block.stop)
-    heads = (name.partition(".")[0] for name in rest)
+    heads = (name.text.partition(".")[0] for name in names_in(draft, step.start, step.block.stop))
     free = [n for n in heads if len(n) <= 3 and n.islower() and n not in spot.hypotheses]
-    others = [name for name in dict.fromkeys(free) if name not in {unknown, *_KEYWORDS}][:2]
+    others = [name for name in dict.fromkeys(free) if name not in (unknown, "rfl", "id")][:2]
     for count in range(1, 5):
         for names in dict.fromkeys(itertools.permutations([unknown, *others, "_", "_"], count)):
             if unknown in names and count <= len(spot.goal.binders):
@@ -64,32 +63,34 @@ def _bindings(draft: Draft, fault: Fault, step: Step, spot: Spot) -> Iterator[st
     yield from (f"{tactic} {unknown}" for tactic in ("intro", "ext", "funext", "by_contra"))
 
 
-async def new_steps(draft: Draft, fault: Fault, step: Step, spot: Spot) -> list[Change]:
+async def new_steps(draft: Draft, fault: Fault, step: Tactic, spot: Spot) -> list[Change]:
     """One step before `step`, or in its place, from the engine's sources."""
     text = draft.text
-    declaration = text[len(spot.site.scope.text_before) : step.start]
+    declaration = draft.command.declaration_at(step.start)
     situation = Situation(spot.site, spot.goal, (), "", declaration)
     candidates: list[Candidate] = []
     for source in spot.engine.sources:
-        with contextlib.suppress(TimeoutError, TactfulError):
+        with contextlib.suppress(TimeoutError, RefusedError):
             async with asyncio.timeout(SLOW_SOURCE_SECONDS if source.in_background else None):
-                candidates += await source.propose(situation)
+                candidates += await source.ask(situation)
     candidates.sort(key=lambda c: c.chance * c.promise / (5 + c.cost_ms), reverse=True)
     proposed = [
         renamed(Proof(spot.subgoal, c.tactic), Style.BULLETS) for c in candidates if c.promise
     ]
     tactics = [*_bindings(draft, fault, step, spot), *proposed[:MOST_NEW_STEPS], "symm"]
-    gap = separator(text, step)
+    gap = separator(draft.command, step)
     tactics = [tactic.replace("\n", gap) for tactic in dict.fromkeys(tactics)]
     changes = [
         Change(Edit(step.start, step.start, tactic + gap), "step", f"add {brief(tactic)}")
         for tactic in tactics
     ]
-    if step is fault.step and step is not step.block.steps[-1]:
+    if step is fault.step and step is not step.block.tactics[-1]:
         old = brief(text[step.start : step.stop])
         changes += [
             Change(
-                replacing(text, step.start, step.stop, t), "step", f"replace {old} with {brief(t)}"
+                replacing(draft.command, step.start, step.stop, t),
+                "step",
+                f"replace {old} with {brief(t)}",
             )
             for t in tactics
         ]

@@ -1,21 +1,24 @@
 """The requests and notifications. docs/lsp.md describes them."""
 
 import asyncio
+import contextlib
+import functools
 import logging
 
 from lsprotocol import types
-from pygls.exceptions import JsonRpcInvalidParams
+from pygls.exceptions import JsonRpcException, JsonRpcInvalidParams
 
-from copilot.engine import Answer, fill_sorries
+from copilot.engine import Answer
 from copilot.errors import TactfulError
 from copilot.lean import toolchain
 from copilot.lean.scope import Json
-from copilot.lean.source import sorries
+from copilot.project.searches import fill, run_job
 from copilot.server import repairs, wire
 from copilot.server.documents import Revision
 from copilot.server.options import Options
 from copilot.server.parameters import (
     AtCursor,
+    ImportEditParams,
     InDocument,
     PremiseLocationParams,
     PremisesParams,
@@ -27,7 +30,7 @@ from copilot.server.parameters import (
 from copilot.server.searches import Mode
 from copilot.server.sidecar import Sidecar
 from copilot.server.status import project_sorries
-from copilot.text import Document
+from copilot.text import Document, Edit
 
 MOST_PREMISES = 500
 
@@ -42,10 +45,7 @@ class _Warnings(logging.Handler):
         self._loop = asyncio.get_running_loop()
 
     def emit(self, record: logging.LogRecord) -> None:
-        shown = types.ShowMessageParams(
-            types.MessageType.Warning, f"Tactful: {record.getMessage()}"
-        )
-        self._loop.call_soon_threadsafe(server.window_show_message, shown)
+        self._loop.call_soon_threadsafe(server.warn, record.getMessage())
 
 
 def serve() -> None:
@@ -119,8 +119,10 @@ async def hover(params: types.HoverParams) -> types.Hover | None:
         return None
     revision = server.revision(params.text_document.uri)
     offset = revision.offset(params.position)
-    on_sorry = any(start <= offset <= stop for start, stop in sorries(revision.text))
-    answer, _ = await _answer(revision, offset, "typing" if on_sorry else "cached")
+    answer, _ = await _answer(revision, offset, "cached")
+    hole = answer.hole
+    if hole and hole.kind == "sorry" and hole.start <= offset <= hole.stop:
+        answer, _ = await _answer(revision, offset, "typing")
     document = server.client_capabilities.text_document
     formats = document and document.hover and document.hover.content_format
     return wire.hover(revision, answer, not formats or types.MarkupKind.Markdown in formats)
@@ -168,24 +170,13 @@ async def suggest(given: Json) -> Json:
 
 
 @server.feature("tactful/fillSorries")
-async def fill(given: Json) -> Json:
+async def fill_sorries(given: Json) -> Json:
     params = read(given, InDocument)
     revision, token = server.revision(params.text_document.uri), params.work_done_token
-    total, seconds = len(sorries(revision.text)), server.options.search_seconds
-    with server.working(searching=True), server.reporting(token, "Filling sorries") as report:
-        fillings = await server.while_current(
-            revision,
-            fill_sorries(
-                server.engine,
-                revision.path,
-                revision.text,
-                seconds,
-                lambda done: report(done, total),
-            ),
-        )
-    edits = [revision.text_edit(filling.edit) for filling in fillings if filling.edit]
-    counts = {"closed": len(edits), "remaining": total - len(edits)}
-    return {"version": revision.version, "edits": edits, **counts}
+    job = functools.partial(fill, seconds=server.options.search_seconds)
+    with server.working(searching=True), server.reporting(token, "Filling sorries") as progressed:
+        work = run_job(job, server.engine, revision.path, revision.text, progressed)
+        return wire.filled(revision, await server.while_current(revision, work))
 
 
 @server.feature("tactful/sorries")
@@ -202,7 +193,26 @@ async def premises(given: Json) -> Json:
     query, limit = params.query.strip(), min(params.limit, MOST_PREMISES)
     with server.working():
         found = await server.engine.premises(revision.path, revision.text, offset, query, limit)
-    return [wire.premise(revision, premise) for premise in found]
+    edits: dict[str, Edit] = {}
+    if params.import_edits:
+        importer = server.importer(revision)
+        with contextlib.suppress(TimeoutError):
+            async with asyncio.timeout(server.options.search_seconds):
+                for module in (premise.module for premise in found if not premise.imported):
+                    with contextlib.suppress(TactfulError):
+                        edits[module] = await importer.edit(module)
+    return [wire.premise(revision, premise, edits.get(premise.module)) for premise in found]
+
+
+@server.feature("tactful/importEdit")
+async def import_edit(given: Json) -> Json:
+    params = read(given, ImportEditParams)
+    revision = server.revision(params.text_document.uri)
+    try:
+        edit = await server.while_current(revision, server.importer(revision).edit(params.module))
+    except TactfulError as error:
+        raise JsonRpcException(str(error), types.LSPErrorCodes.RequestFailed.value) from error
+    return {"version": revision.version, "edit": revision.text_edit(edit)}
 
 
 @server.feature("tactful/premiseTactics")

@@ -55,6 +55,7 @@ class SorriesParams(InDocument):
 class PremisesParams(AtCursor):
     query: str = ""
     limit: int = 20
+    import_edits: bool = True
 
 
 @dataclass(frozen=True)
@@ -65,6 +66,11 @@ class PremiseTacticsParams(AtCursor):
 @dataclass(frozen=True)
 class PremiseLocationParams(InDocument):
     name: str
+    module: str
+
+
+@dataclass(frozen=True)
+class ImportEditParams(InDocument):
     module: str
 
 

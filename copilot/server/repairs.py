@@ -4,12 +4,12 @@ from lsprotocol import types
 from pygls.exceptions import JsonRpcException, JsonRpcInvalidParams
 
 from copilot.errors import TactfulError
-from copilot.lean.source import Command
-from copilot.repair import Repair, broken_proofs, declaration_at, repair_declaration
+from copilot.repair import Repair, broken_proofs, repair_command
+from copilot.results import caveat
 from copilot.server import wire
 from copilot.server.documents import Revision
 from copilot.server.sidecar import Sidecar
-from copilot.text import Edit, line_end, line_start
+from copilot.text import Edit, applied, line_end, line_start
 
 TITLE = "Repair this proof"
 
@@ -25,23 +25,21 @@ def _is_complaint(diagnostic: types.Diagnostic) -> bool:
     return is_error or "has been deprecated" in str(diagnostic.message)
 
 
-async def _repairs(server: Sidecar, revision: Revision, command: Command) -> list[Repair]:
+async def _repairs(server: Sidecar, revision: Revision, offset: int) -> list[Repair]:
     server.stop_warming()
     seconds = server.options.search_seconds
     with server.working(searching=True):
-        work = repair_declaration(server.engine, revision.path, revision.text, command, seconds)
+        work = repair_command(server.engine, revision.path, revision.text, offset, seconds)
         return await server.while_current(revision, work)
 
 
 def _fix(revision: Revision, repairs: list[Repair], versioned: bool) -> types.CodeAction | None:
     if not (edits := [repair.edit for repair in repairs if repair.edit]):
         return None
-    text = revision.text
-    for edit in reversed(edits):
-        text = edit.applied_to(text)
+    text = applied(edits, revision.text)
     start, stop = edits[0].start, edits[-1].stop
     whole = Edit(start, stop, text[start : stop + len(text) - len(revision.text)])
-    title = "Repair: " + "; ".join(repair.message for repair in repairs if repair.edit)
+    title = "Repair: " + "; ".join(repair.result.message or "" for repair in repairs if repair.edit)
     return wire.code_action(revision, title, whole, preferred=True, versioned=versioned)
 
 
@@ -51,16 +49,14 @@ async def offer(
     """The quick fix, if any, and whether the range begins on the line of a step that fails."""
     offset, text = revision.offset(params.range.start), revision.text
     complaints = [d for d in params.context.diagnostics if _is_complaint(d)]
-    places = [*(revision.offset(d.range.start) for d in complaints), offset]
-    if not (command := next(filter(None, (declaration_at(text, at) for at in places)), None)):
-        return [], False
-    data = {"uri": revision.uri, "version": revision.version, "offset": command.start}
+    place = revision.offset(complaints[0].range.start) if complaints else offset
+    data = {"uri": revision.uri, "version": revision.version, "offset": place}
     lazy = types.CodeAction(TITLE, types.CodeActionKind.QuickFix, complaints or None, data=data)
     if params.context.trigger_kind == types.CodeActionTriggerKind.Automatic:
         return [lazy] if complaints and _resolves_edits(server) else [], False
     server.stop_warming()
     try:
-        work = broken_proofs(server.engine, revision.path, text, command)
+        work = broken_proofs(server.engine, revision.path, text, place)
         drafts = await server.while_current(revision, work)
     except (TactfulError, OSError):
         return [], False  # The search for suggestions meets the same problem, and reports it.
@@ -68,7 +64,7 @@ async def offer(
     on_error = any(f.at in line and not f.unfinished for draft in drafts for f in draft.faults)
     if not drafts or _resolves_edits(server):
         return [lazy] if drafts else [], on_error
-    fix = _fix(revision, await _repairs(server, revision, command), versioned)
+    fix = _fix(revision, await _repairs(server, revision, place), versioned)
     return [fix] if fix else [], on_error
 
 
@@ -80,13 +76,15 @@ async def resolve(server: Sidecar, action: types.CodeAction, versioned: bool) ->
             revision = server.revision(uri)
         case _:
             raise JsonRpcInvalidParams("this code action is not one of Tactful's")
-    if version != revision.version or not (command := declaration_at(revision.text, offset)):
+    if version != revision.version:
         raise JsonRpcException(
             "the document has changed", types.LSPErrorCodes.ContentModified.value
         )
-    repairs = await _repairs(server, revision, command)
+    repairs = await _repairs(server, revision, offset)
     if not (fix := _fix(revision, repairs, versioned)):
-        reason = repairs[0].message if repairs else "Lean accepts this proof as it is"
+        reason = (repairs and repairs[0].result.message) or "there is no broken proof here"
         raise JsonRpcException(reason, types.LSPErrorCodes.RequestFailed.value)
+    for repair in (repair for repair in repairs if repair.result.unproved):
+        server.warn(f"the mended proof {caveat(repair.result.unproved)}")
     action.edit = fix.edit
     return action

@@ -8,8 +8,10 @@ from collections.abc import Callable
 from typing import Literal
 
 from copilot.engine import Answer, Effort, Engine
-from copilot.engine.holes import Hole, holes_at
+from copilot.engine.holes import Hole, holes_at, surroundings
+from copilot.engine.objections import NO_GOAL
 from copilot.errors import TactfulError
+from copilot.lean.textual.outline import guess_outline
 from copilot.server.documents import Revision
 from copilot.server.options import Options
 
@@ -46,6 +48,7 @@ class Searches:
         self._engine, self._options = engine, options
         self._on_change, self._on_problem = on_change, on_problem
         self._jobs: dict[tuple[Revision, tuple[Hole, ...]], Job] = {}
+        self._reading: dict[asyncio.Task[tuple[Hole, ...]], Revision] = {}
 
     @property
     def busy(self) -> bool:
@@ -53,9 +56,21 @@ class Searches:
 
     async def answer(self, revision: Revision, offset: int, mode: Mode) -> tuple[Answer, bool]:
         """What there is to show for a cursor, and whether the search is still going on."""
-        holes = tuple(holes_at(revision.text, offset, nearby=mode != "typing"))
-        if not holes:
-            return Answer(message="there is no open goal here"), False
+        reading = asyncio.create_task(self._holes(revision, offset, mode))
+        self._reading[reading] = revision
+        try:
+            holes = await reading
+        except asyncio.CancelledError:
+            if reading in self._reading:
+                raise
+            return Answer(message="the document has changed"), False
+        except (TactfulError, OSError) as error:
+            self._on_problem(str(error))
+            return Answer(message=str(error)), False
+        finally:
+            is_current = self._reading.pop(reading, None) is not None
+        if not holes or not is_current:
+            return Answer(message=NO_GOAL), False
         job = self._jobs.get((revision, holes))
         if job and job.surroundings not in (None, self._surroundings(revision)):
             self.forget(revision.uri, "the imports or the toolchain have changed")
@@ -64,7 +79,7 @@ class Searches:
             return (job.answer, not job.ended.is_set()) if job else (Answer(holes[-1]), False)
         seconds = self._options.prove_seconds if mode == "long" else self._options.search_seconds
         if job is None or not self._serves(job, seconds):
-            job = self._start(revision, holes, offset, mode, seconds)
+            job = self._start(revision, holes, seconds)
         job.waiting.append(mode)
         try:
             await (job.has_news if mode == "typing" else job.ended).wait()
@@ -76,6 +91,14 @@ class Searches:
             job.waiting.remove(mode)
         return job.answer, not job.ended.is_set()
 
+    async def _holes(self, revision: Revision, offset: int, mode: Mode) -> tuple[Hole, ...]:
+        path, text, nearby = revision.path, revision.text, mode != "typing"
+        if mode == "cached" and not self._engine.workspace.is_ready(path, text):
+            # This must start no Lean, and no edit comes of it.
+            commands = guess_outline(text, *surroundings(text, offset))
+            return tuple(holes_at(commands, offset, nearby=nearby))
+        return tuple(await self._engine.holes(path, text, offset, nearby=nearby))
+
     def _surroundings(self, revision: Revision) -> object:
         return self._engine.workspace.surroundings(revision.path, revision.text)
 
@@ -86,9 +109,7 @@ class Searches:
             job.seconds >= seconds and (running or time.monotonic() < job.stands_until)
         )
 
-    def _start(
-        self, revision: Revision, holes: tuple[Hole, ...], offset: int, mode: Mode, seconds: float
-    ) -> Job:
+    def _start(self, revision: Revision, holes: tuple[Hole, ...], seconds: float) -> Job:
         # The cursor has moved on, unless a search is one that the user asked for and waits for.
         for key, other in list(self._jobs.items()):
             if set(other.waiting) <= {"typing"} or key == (revision, holes):
@@ -96,11 +117,11 @@ class Searches:
         while len(self._jobs) >= MOST_KEPT:
             self._jobs.pop(next(iter(self._jobs))).task.cancel()
         job = self._jobs[revision, holes] = Job(revision, seconds)
-        job.task = asyncio.create_task(self._run(job, offset, mode))
+        job.task = asyncio.create_task(self._run(job, holes))
         job.task.add_done_callback(lambda _: self._end(job))
         return job
 
-    async def _run(self, job: Job, offset: int, mode: Mode) -> None:
+    async def _run(self, job: Job, holes: tuple[Hole, ...]) -> None:
         def on_answer(answer: Answer) -> None:
             if job.answer.hole:  # The first call brings only the goal.
                 job.has_news.set()
@@ -109,17 +130,16 @@ class Searches:
                 job.answer = answer
                 self._on_change(job)
 
-        revision, library = job.revision, self._engine.library
+        revision, retrievers = job.revision, self._engine.retrievers
         try:
             job.answer = await self._engine.suggest(
                 revision.path,
                 revision.text,
-                offset,
+                holes,
                 Effort(job.seconds),
-                nearby=mode != "typing",
                 on_answer=on_answer,
             )
-            if job.answer.hole and not library.indexed_lately(job.seconds):
+            if job.answer.hole and not retrievers.indexed_lately(job.seconds):
                 job.stands_until = time.monotonic() + FAILURE_STANDS_SECONDS
         except (TactfulError, OSError) as error:
             job.answer = Answer(message=str(error))
@@ -136,6 +156,9 @@ class Searches:
 
     def forget(self, uri: str, reason: str) -> None:
         """Nothing that was found for the document may be shown any more."""
+        for reading in [task for task, revision in self._reading.items() if revision.uri == uri]:
+            del self._reading[reading]
+            reading.cancel()
         for key in [key for key in self._jobs if key[0].uri == uri]:
             job = self._jobs.pop(key)
             job.answer = Answer(message=reason)

@@ -12,6 +12,7 @@ from pygls.exceptions import JsonRpcException, JsonRpcInvalidParams
 from pygls.lsp.server import LanguageServer
 
 from copilot.engine import Engine
+from copilot.engine.imports import Importer
 from copilot.errors import TactfulError
 from copilot.server import wire
 from copilot.server.documents import Revision
@@ -40,17 +41,32 @@ class Sidecar(LanguageServer):
         self._last_status: object = None
         self._shown: set[str] = set()
         self._requests = 0
+        self._importer: tuple[object, Importer] | None = None
         self._bound: dict[str, set[asyncio.Task[Any]]] = {}
 
     def configure(self, options: Options) -> None:
         self.options = options
-        self.engine = Engine(options.without, self._on_starting, self._on_index)
+        self.engine = Engine(
+            options.without, self._on_starting, self._on_index, on_problem=self.warn
+        )
         self.searches = Searches(self.engine, options, self._on_search, self._on_problem)
 
     def revision(self, uri: str) -> Revision:
         if uri not in self.revisions:
             raise JsonRpcInvalidParams(f"{uri} is not open")
         return self.revisions[uri]
+
+    def importer(self, revision: Revision) -> Importer:
+        """What it has found holds until the text or an import changes."""
+        workspace = self.engine.workspace
+        key = (revision, workspace.surroundings(revision.path, revision.text))
+        if self._importer is None or self._importer[0] != key:
+            self._importer = key, Importer(workspace, revision.path, revision.text)
+        return self._importer[1]
+
+    def warn(self, message: str) -> None:
+        shown = types.ShowMessageParams(types.MessageType.Warning, f"Tactful: {message}")
+        self.window_show_message(shown)
 
     def warm_up(self, revision: Revision) -> None:
         """Load the file that was opened last, before the first request needs it."""

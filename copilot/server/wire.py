@@ -1,16 +1,16 @@
 """The engine's results in the form in which they are sent."""
 
-import dataclasses
 import re
+from collections import Counter
 
 from lsprotocol import types
 
 from copilot.engine import Answer, Suggestion
 from copilot.lean.scope import Json
-from copilot.lean.source import header
 from copilot.premises import Premise
+from copilot.project.searches import Report
 from copilot.server.documents import Revision
-from copilot.text import Edit, line_end
+from copilot.text import Edit
 
 
 def suggestion(revision: Revision, found: Suggestion) -> Json:
@@ -33,8 +33,31 @@ def result(revision: Revision, answer: Answer, searching: bool) -> Json:
         "goals": answer.goals,
         "suggestions": [suggestion(revision, found) for found in answer.suggestions],
         "searching": searching,
+        **answer.result.to_json(),
         "message": answer.message,
-        "counterexample": answer.refutation and dataclasses.asdict(answer.refutation),
+    }
+
+
+def filled(revision: Revision, report: Report) -> Json:
+    kinds = Counter(finding.result.kind for finding in report.findings)
+    sorries = [
+        {
+            "range": revision.range(finding.offset, finding.offset + len("sorry")),
+            "declaration": finding.details["declaration"],
+            **finding.result.to_json(),
+        }
+        for finding in report.findings
+    ]
+    return {
+        "version": revision.version,
+        "edits": [revision.text_edit(edit) for edit in report.edits],
+        "closed": kinds["proved"],
+        "conditional": kinds["conditional"],
+        "remaining": kinds["false"] + kinds["open"],
+        "sorries": sorries,
+        "errors": [
+            {"range": revision.range(at, at), "message": text} for at, text in report.errors
+        ],
     }
 
 
@@ -52,13 +75,19 @@ def _fenced(text: str) -> str:
     return f"{fence}lean\n{text}\n{fence}"
 
 
+def _heading(found: Suggestion) -> str:
+    if not found.closes:
+        return "Step"
+    return "Closes the goal with an unproved lemma" if found.unproved else "Closes the goal"
+
+
 def hover(revision: Revision, answer: Answer, markdown: bool) -> types.Hover | None:
     if not answer.hole or not (answer.suggestions or answer.refutation):
         return None
     bold, fenced = ("**{}**".format, _fenced) if markdown else (str, str)
     parts = [bold("Counterexample"), fenced(f"-- {answer.refutation}")] if answer.refutation else []
     for found in answer.suggestions:
-        parts += [bold("Closes the goal" if found.closes else "Step"), fenced(found.script)]
+        parts += [bold(_heading(found)), fenced(found.script)]
         if found.goals:
             parts += ["leaves", fenced("\n\n".join(found.goals))]
         if found.note:
@@ -89,20 +118,12 @@ def title(found: Suggestion) -> str:
     return f"{kind}: {first}{' …' * bool(more)}" + (f" ({found.note})" if found.note else "")
 
 
-def premise(revision: Revision, found: Premise) -> Json:
-    edit = None
-    if not found.imported:
-        stop = header(revision.text).stop
-        line = f"import {found.module}"
-        if re.search(r"^module\b", revision.text[:stop], re.M):
-            line = "public " + line
-        end = line_end(revision.text, stop)
-        edit = revision.text_edit(Edit(end, end, f"\n{line}") if stop else Edit(0, 0, f"{line}\n"))
+def premise(revision: Revision, found: Premise, edit: Edit | None) -> Json:
     return {
         "name": found.name,
         "signature": found.signature or found.name,
         "module": found.module,
         "doc": found.doc or "",
         "imported": found.imported,
-        "importEdit": edit,
+        "importEdit": edit and revision.text_edit(edit),
     }

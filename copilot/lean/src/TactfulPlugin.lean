@@ -1,3 +1,4 @@
+import Tactful.Audit
 import Tactful.Describe
 import Tactful.Premises.Queries
 import Tactful.Refute

@@ -18,6 +18,8 @@ structure Checkpoint where
   state : Command.State
   /-- The environment with the proofs of the last command, once somebody has needed them. -/
   proved : IO.Ref (Option Environment)
+  /-- Whether a command above shows a `sorry` or an error, even without its proofs. -/
+  doubtful : Bool := false
 
 def Checkpoint.pos (c : Checkpoint) : Nat := c.parser.pos.byteIdx
 
@@ -28,7 +30,7 @@ def Checkpoint.parse (c : Checkpoint) (input : InputContext) :
     { env := c.state.env, options := scope.opts, currNamespace := scope.currNamespace,
       openDecls := scope.openDecls } c.parser {}
 
-private def runsCode (stx : Syntax) : Bool :=
+def runsCode (stx : Syntax) : Bool :=
   [`Lean.Parser.Command.eval, `Lean.Parser.Command.evalBang, `Lean.Parser.Command.guardCmd,
     `Lean.runCmd, `Lean.runElab, `Lean.runMeta].contains stx.getKind || goesOnline stx.getKind
 
@@ -37,11 +39,11 @@ private def withOptions (state : Command.State) (skipProofs : Bool) : Command.St
   { state with scopes := state.scopes.map fun scope =>
       { scope with opts := (scope.opts.setBool `Elab.async false).setBool `debug.proofAsSorry skipProofs } }
 
-def elaborate (state : Command.State) (input : InputContext) (stx : Syntax) (token : IO.CancelToken)
-    (skipProofs := false) : IO Command.State := do
-  let stx := stx.replaceM (m := Id) fun s => if runsCode s then some mkNullNode else none
-  -- Linters take time, and matter only where a warning fails the build.
-  let lint := !skipProofs && warningAsError.get state.scopes.head!.opts
+def elaborateAsItIs (state : Command.State) (input : InputContext) (stx : Syntax)
+    (token : IO.CancelToken) (skipProofs := false) : IO Command.State := do
+  -- Linters take time, and matter only where a warning fails the build or is expected.
+  let lint := !skipProofs &&
+    (warningAsError.get state.scopes.head!.opts || stx.isOfKind `Lean.guardMsgsCmd)
   let ref ← IO.mkRef { withOptions state skipProofs with
     messages := {}, infoState := { enabled := lint }, snapshotTasks := #[], traceState := {} }
   let context : Command.Context := {
@@ -53,13 +55,41 @@ def elaborate (state : Command.State) (input : InputContext) (stx : Syntax) (tok
   if ← token.isSet then throw (.userError "interrupted")
   ref.get
 
+def elaborate (state : Command.State) (input : InputContext) (stx : Syntax) (token : IO.CancelToken)
+    (skipProofs := false) : IO Command.State :=
+  let stx := stx.replaceM (m := Id) fun s => if runsCode s then some mkNullNode else none
+  elaborateAsItIs state input stx token skipProofs
+
+/-- The constants that a command added. -/
+def declared (before after : Environment) : List ConstantInfo :=
+  after.constants.foldStage2 (s := []) fun found name info =>
+    if before.contains name then found else info :: found
+
+/-- An example leaves nothing behind, so its term can be had only as a definition's. -/
+def namingExamples (command : Syntax) : Syntax :=
+  command.replaceM (m := Id) fun stx =>
+    if stx.isOfKind ``Command.example then
+      let name := mkIdentFrom stx[0] (.mkSimple s!"_example_{(stx.getPos?.getD 0).byteIdx}")
+      some <| mkNode ``Command.definition
+        #[stx[0], mkNode ``Command.declId #[name, mkNullNode], stx[1], stx[2], mkNullNode]
+    else none
+
+def isSorry (stx : Syntax) : Bool :=
+  [``Term.sorry, ``Tactic.tacticSorry, ``Tactic.tacticAdmit].contains stx.getKind
+
+/-- The text of each command that has ended a worker, once for each time that it did. -/
+initialize fatal : IO.Ref (Array String) ← IO.mkRef #[]
+
 /-- Nothing that follows a command depends on it, or on its proofs. -/
 private def skipping (state : Command.State) (input : InputContext) (stx : Syntax)
-    (token : IO.CancelToken) : IO Command.State :=
-  if stx[1].isOfKind ``Command.example then pure state
-  else
-    -- A proof with `where` or `let rec` declares names of its own.
-    elaborate state input stx token (skipProofs := (stx.find? (·.isOfKind ``Term.letRecDecl)).isNone)
+    (token : IO.CancelToken) : IO Command.State := do
+  let crashes := (← fatal.get).countP fun text =>
+    (stx.getSubstring? false false).any (·.toString == text)
+  if stx[1].isOfKind ``Command.example || crashes > 1 then return state
+  let stx := if crashes == 0 then stx else stx.replaceM (m := Id) fun s =>
+    if s.isOfKind ``Term.byTactic then some (mkNode ``Term.sorry #[mkAtomFrom s "sorry"]) else none
+  -- A proof with `where` or `let rec` declares names of its own.
+  elaborate state input stx token (skipProofs := (stx.find? (·.isOfKind ``Term.letRecDecl)).isNone)
 
 /-- The latest text, and its checkpoints from last to first. -/
 initialize checkpoints : IO.Ref (ByteArray × List Checkpoint) ← IO.mkRef (.empty, [])
@@ -75,38 +105,19 @@ partial def checkpointAt (header : Command.State) (input : InputContext) (pos : 
   let text := input.inputString.toUTF8
   let (old, kept) ← checkpoints.get
   let limit := min pos (commonPrefix old text)
-  let rec go (current : Checkpoint) (earlier : List Checkpoint) (doubtful : Option Checkpoint) := do
-    let (stx, parser, _) := current.parse input
+  let rec go (current : Checkpoint) (earlier : List Checkpoint) (known : Option Checkpoint) := do
+    let (stx, parser, errors) := current.parse input
     if pos < parser.pos.byteIdx || isTerminalCommand stx then return (current, earlier)
-    if let some next := doubtful.filter (·.pos == parser.pos.byteIdx) then
+    if let some next := known.filter (·.pos == parser.pos.byteIdx) then
       return ← go next (current :: earlier) none
-    let next := ⟨parser, ← skipping current.state input stx token, ← IO.mkRef none⟩
+    let state ← skipping current.state input stx token
+    let doubtful := current.doubtful || (errors ++ state.messages).hasErrors || (stx.find? isSorry).isSome
+    let next := ⟨parser, state, ← IO.mkRef none, doubtful⟩
     checkpoints.set (text, next :: current :: earlier)
     go next (current :: earlier) none
   -- Where a command ends depends on what follows it, so the last unchanged one is parsed again.
   match kept.dropWhile (·.pos > limit) with
   | last :: current :: earlier => go current earlier last
-  | _ => go ⟨(← parseHeader input).2.1, header, ← IO.mkRef none⟩ [] none
-
-/-- A definition takes the section variables that its proofs use, so a proof can change its type. -/
-private def declaredTypes (before after : Command.State) : List (String × Json) :=
-  if before.scopes.head!.varDecls.isEmpty then [] else
-  after.env.constants.foldStage2 (s := []) fun found name info =>
-    if before.env.contains name || (privateToUserName name).isInternalDetail then found
-    else (toString name, toJson (toString info.type.hash)) :: found
-
-/-- Elaborates the command after `start` in full. Gives what Lean says of it, and where it ends. -/
-def check (start : Checkpoint) (input : InputContext) (token : IO.CancelToken) (prepare : Syntax → Syntax := id) :
-    IO Json := do
-  let (stx, parser, parseErrors) := start.parse input
-  let state ← if isTerminalCommand stx then pure start.state
-    else elaborate start.state input (prepare stx) token
-  let messages := (parseErrors ++ state.messages).toArray.filter (·.severity != .information)
-  let messages ← messages.mapM fun message => return Json.mkObj [
-    ("start", toJson (input.fileMap.ofPosition message.pos).byteIdx),
-    ("stop", toJson (input.fileMap.ofPosition (message.endPos.getD message.pos)).byteIdx),
-    ("error", message.severity == .error), ("text", ← message.data.toString)]
-  return Json.mkObj [("messages", .arr messages), ("stop", toJson parser.pos.byteIdx),
-    ("types", Json.mkObj (declaredTypes start.state state))]
+  | _ => go { parser := (← parseHeader input).2.1, state := header, proved := ← IO.mkRef none } [] none
 
 end Tactful

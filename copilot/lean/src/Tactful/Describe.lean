@@ -6,7 +6,7 @@ import Lean.Meta.Match.MatcherInfo
 import Lean.Parser.Extension
 import Tactful.Query
 
-/-! What the sources of candidates need to know of a goal, beyond its text. -/
+/-! A goal as terms, for the sources of candidates. -/
 
 open Lean Meta
 
@@ -18,14 +18,43 @@ private def oneLine (e : Expr) : MetaM String :=
 private def written (name : Name) : MetaM String :=
   return toString (privateToUserName (← unresolveNameGlobalAvoidingLocals name))
 
-/-- The head of a type, and the inductive type that it is or unfolds to. -/
-private def shape (type : Expr) : MetaM (String × Option InductiveVal) := do
-  let type := (← instantiateMVars type).cleanupAnnotations
-  let head := if type.isArrow then "→" else if type.isForall then "∀"
-    else (type.getAppFn.constName?.map toString).getD ""
-  let some name := (← whnfD type).getAppFn.constName? | return (head, none)
-  let .inductInfo info ← getConstInfo name | return (head, none)
-  return (head, info)
+/-- The inductive type that a type is, or unfolds to. -/
+private def unfolded (type : Expr) : MetaM (Option InductiveVal) := do
+  let some name := (← whnfD type).getAppFn.constName? | return none
+  let .inductInfo info ← getConstInfo name | return none
+  return info
+
+/-- Terms as rows `[kind, head, parts]`. A part is the number of an earlier row. -/
+private structure Table where
+  rows : Array Json := #[]
+  numbers : ExprMap Nat := {}
+
+private def explicitArguments (e : Expr) : MetaM (Array Expr) := do
+  let parameters := (← getFunInfoNArgs e.getAppFn e.getAppNumArgs).paramInfo
+  return e.getAppArgs.zipIdx.filterMap fun (argument, i) =>
+    if parameters[i]?.all (·.isExplicit) then argument else none
+
+/-- A binder's parts are its domain and its body. Past `limit` rows, parts are left out. -/
+private partial def enter (limit : Nat) (e : Expr) : StateRefT Table MetaM Nat := do
+  let e := e.cleanupAnnotations.headBeta
+  if let some number := (← get).numbers[e]? then return number
+  let all (parts : Array Expr) : StateRefT Table MetaM (Array Nat) := do
+    if (← get).rows.size > limit then return #[] else parts.mapM (enter limit)
+  let bind (kind : String) (name : Name) (domain body : Expr) := withLocalDeclD name domain fun x =>
+    return (kind, toString name.eraseMacroScopes, ← all #[domain, body.instantiate1 x])
+  let (kind, head, parts) ← match e.nat?, e, e.getAppFn with
+    | some n, _, _ | _, .lit (.natVal n), _ => pure ("number", toString n, #[])
+    | _, .forallE name domain body _, _ => bind (if e.isArrow then "→" else "∀") name domain body
+    | _, .lam name domain body _, _ => bind "fun" name domain body
+    | _, .letE _ _ value body _, _ => return ← enter limit (body.instantiate1 value)
+    | _, .proj _ _ inner, _ => pure ("other", "", ← all #[inner])
+    | _, .sort _, _ => pure ("sort", "", #[])
+    | _, _, .fvar id => pure ("variable", toString (← id.getUserName), ← all e.getAppArgs)
+    | _, _, .const name _ =>
+      pure (if ← isMatcher name then "match" else "constant", toString name, ← all (← explicitArguments e))
+    | _, _, _ => pure ("other", "", ← all e.getAppArgs)
+  modifyGet fun { rows, numbers } =>
+    (rows.size, { rows := rows.push (.arr #[kind, head, toJson parts]), numbers := numbers.insert e rows.size })
 
 /-- The distinct subterms that stand under no binder's variable, outermost first. -/
 private partial def subterms (e : Expr) : StateM (Array Expr × ExprSet) Unit := do
@@ -36,6 +65,9 @@ private partial def subterms (e : Expr) : StateM (Array Expr × ExprSet) Unit :=
   | .lam _ a b _ | .forallE _ a b _ | .letE _ _ a b _ => subterms a; subterms b
   | .mdata _ a | .proj _ _ a => subterms a
   | _ => pure ()
+
+private def subtermsOf (terms : Array Expr) : Array Expr :=
+  ((terms.forM subterms).run (#[], {})).2.1
 
 private def unfoldable (name : Name) : MetaM Bool := do
   let env ← getEnv
@@ -49,8 +81,7 @@ private def origin (name : Name) : MetaM String := do
   return if env.header.moduleNames[index]!.getRoot == env.mainModule.getRoot then "project"
     else "library"
 
-private def definitions (target : Expr) (types terms : Array Expr) : MetaM (Array Json) := do
-  let direct ← (types.flatMap (·.getUsedConstants)).toList.eraseDups.filterM unfoldable
+private def definitions (target : Expr) (direct : List Name) (terms : Array Expr) : MetaM (Array Json) := do
   let bodies ← (← direct.filterM fun name => return (← origin name) == "file").flatMapM fun name =>
     return ((← getConstInfo name).value?.map (·.getUsedConstants.toList)).getD []
   let nested ← bodies.eraseDups.filterM fun name =>
@@ -58,13 +89,23 @@ private def definitions (target : Expr) (types terms : Array Expr) : MetaM (Arra
   (direct ++ nested).toArray.mapM fun name => do
     let recursive ← isRecursiveDefinition name
     let applications := if recursive then terms.filter (·.isAppOf name) else #[]
-    let calls ← (applications.take 3).mapM fun call => do
-      let parameters := (← getFunInfoNArgs call.getAppFn call.getAppNumArgs).paramInfo
-      (call.getAppArgs.zip parameters).filter (·.2.isExplicit) |>.mapM (oneLine ·.1)
+    let calls ← (applications.take 3).mapM fun call => do (← explicitArguments call).mapM oneLine
     return Json.mkObj [
-      ("name", ← written name), ("origin", ← origin name), ("recursive", recursive),
-      ("in_target", target.getUsedConstants.contains name), ("calls", toJson calls),
-      ("depth", if direct.contains name then 0 else 1)]
+      ("name", ← written name), ("constant", toString name), ("origin", ← origin name),
+      ("recursive", recursive), ("in_target", target.getUsedConstants.contains name),
+      ("calls", toJson calls), ("depth", if direct.contains name then 0 else 1)]
+
+/-- What `if` and `match` look at, also one step inside the user's own definitions. -/
+private def scrutinised (direct : List Name) (terms : Array Expr) : MetaM (Array Expr) := do
+  let own ← direct.filterM fun name => return (← origin name) != "library"
+  let calls := terms.filter fun term => own.any term.isAppOf
+  let bodies ← (calls.take 6).filterMapM fun call => unfoldDefinition? call
+  let found ← (terms ++ subtermsOf bodies).flatMapM fun term => do
+    let arguments := term.getAppArgs
+    if [``ite, ``dite, ``cond].any term.isAppOf then return arguments.extract 1 2
+    let some info ← term.getAppFn.constName?.bindM getMatcherInfo? | return #[]
+    return arguments.extract info.getFirstDiscrPos info.getFirstAltPos
+  return (found.filter fun term => term.hasFVar && !term.isFVar).toList.eraseDups.toArray.take 4
 
 def describe : Query := fun _ goal? => do
   let some goal := goal? | throwError "no goal"
@@ -74,15 +115,16 @@ def describe : Query := fun _ goal? => do
   let names (e : Expr) := decls.filter (e.containsFVar ·.fvarId) |>.map (toString ·.userName)
   let proofs ← decls.filterM (isProp ·.type)
   let types := #[target] ++ (← proofs.mapM (instantiateMVars ·.type))
-  let (_, terms, _) := (types.forM subterms).run (#[], {})
-  let hypotheses ← decls.mapM fun decl => do
-    let (head, info) ← shape decl.type
+  let terms := subtermsOf types
+  let (numbers, table) ← StateRefT'.run (s := {}) <| (#[target] ++ decls.map (·.type)).mapM fun type => do
+    enter ((← get).rows.size + 300) (← instantiateMVars type)
+  let hypotheses ← (decls.zip (numbers.extract 1)).mapM fun (decl, number) => do
+    let info ← unfolded decl.type
     return Json.mkObj [
-      ("name", toString decl.userName), ("is_proof", ← isProp decl.type), ("head", head),
+      ("name", toString decl.userName), ("type", toJson number), ("is_proof", ← isProp decl.type),
       ("unfolds_to", toJson (info.map (toString ·.name))),
       ("constructors", toJson (info.map (·.numCtors))), ("recursive", info.any (·.isRec)),
       ("mentions", toJson (names (← instantiateMVars decl.type)))]
-  let (head, info) ← shape target
   let binders ← forallTelescopeReducing (← whnfD target) fun xs _ => xs.mapM fun x => do
     let name ← x.fvarId!.getUserName
     return (if name.hasMacroScopes then "" else toString name, ← isProof x)
@@ -90,13 +132,21 @@ def describe : Query := fun _ goal? => do
     | Exists type _ => (terms ++ decls.map (·.toExpr)).filterM fun term =>
         return (← inferType term).cleanupAnnotations == type.cleanupAnnotations && !term.isRawNatLit
     | _ => pure #[]
+  let direct ← (types.flatMap (·.getUsedConstants)).toList.eraseDups.filterM unfoldable
+  let (conditions, discriminants) ← (← scrutinised direct terms).toList.partitionM fun term => isProp term
   return Json.mkObj [
-    ("text", toString (← ppGoal goal)), ("hypotheses", .arr hypotheses), ("head", head),
-    ("constructors", toJson (← ((info.map (·.ctors)).getD []).mapM written)),
-    ("binders", toJson binders), ("definitions", .arr (← definitions target types terms)),
-    ("mentions", toJson (names target)), ("witnesses", toJson (← (witnesses.take 12).mapM oneLine))]
+    ("terms", .arr table.rows), ("target", toJson numbers[0]!), ("hypotheses", .arr hypotheses),
+    ("constructors", toJson (← (((← unfolded target).map (·.ctors)).getD []).mapM written)),
+    ("binders", toJson binders), ("definitions", .arr (← definitions target direct terms)),
+    ("mentions", toJson (names target)), ("witnesses", toJson (← (witnesses.take 12).mapM oneLine)),
+    ("conditions", toJson (← conditions.mapM oneLine)),
+    ("discriminants", toJson (← discriminants.mapM oneLine))]
 
-initialize registerQuery "describe" describe
+initialize registerQuery "goal" describe
+
+initialize registerQuery "show" fun _ goal? => do
+  let some goal := goal? | throwError "no goal"
+  return toString (← ppGoal goal)
 
 /- Which of these scripts parse here, so that only the automation that is imported gets tried. -/
 initialize registerQuery "parses" fun params _ => do

@@ -2,6 +2,7 @@ import Lean.AddDecl
 import Lean.Meta.AppBuilder
 import Lean.Meta.Tactic.Util
 import Lean.Util.CollectLevelParams
+import Lean.Util.ForEachExpr
 import Tactful.Query
 
 /-! Looks for small values that make a goal false. The kernel checks them, so no code is run. -/
@@ -75,29 +76,33 @@ private partial def claim (statement : Expr) (ignored : Array Name) (variables f
     claim body ignored variables (if ignored.contains name then facts else facts.push type) names types
   else withLocalDeclD name type fun x => next x (variables.push x) facts (names.push (name, false)) types
 
-/-- The closed statement of a goal or, with `whole`, of the declaration that it belongs to. -/
-private def closed (goal : MVarId) (whole : Bool) : MetaM Expr := do
-  let decls := (← getLCtx).decls.toArray.filterMap id
-  let own := decls.filter (·.isAuxDecl)
-  if whole && own.size != 1 then throwError "no single declaration"
-  let target ← if whole then pure own[0]!.type else goal.getType
-  let decls := decls.filter (!whole || ·.index < own[0]!.index)
-  let variables := decls.filter (!·.isImplementationDetail) |>.map (·.toExpr)
-  let statement ← zetaReduce (← instantiateMVars (← mkForallFVars variables target))
-  let levels := (collectLevelParams {} statement).params.toList
-  return statement.instantiateLevelParams levels (levels.map fun _ => .zero)
+/-- The closed statement of a goal. -/
+private def closed (goal : MVarId) : MetaM Expr := do
+  let variables := (← getLCtx).foldl (init := #[]) fun all d =>
+    if d.isImplementationDetail then all else all.push d.toExpr
+  mkForallFVars variables (← goal.getType)
 
-private def search (goal : MVarId) (params : Json) : MetaM Json := do
-  let statement ← closed goal (params.getObjValD "whole" == true)
+/-- Bounds in a statement are where it tends to be false. -/
+private def bounds (statement : Expr) : MetaM (Array Nat) := do
+  let found ← IO.mkRef (#[] : Array Nat)
+  statement.forEach fun e => if let .lit (.natVal n) := e then found.modify (·.push n) else pure ()
+  return (← found.get).filter (· ≥ 10)
+
+private def search (statement : Expr) (params : Json) : MetaM Json := do
+  let statement ← zetaReduce (← instantiateMVars statement)
+  let levels := (collectLevelParams {} statement).params.toList
+  let statement := statement.instantiateLevelParams levels (levels.map fun _ => .zero)
   if statement.hasMVar || statement.hasFVar || statement.hasSorry then return .null
   let ignored := (← ofExcept (params.getObjValAs? (Array String) "ignore")).map Name.mkSimple
   let samples ← ofExcept (params.getObjValAs? Nat "samples")
-  let literals ← ofExcept (params.getObjValAs? (Array Nat) "literals")
+  let bounds ← bounds statement
   withLCtx {} {} <| StateRefT'.run' (s := mkStdGen 0) do
     let { test, names, types } ← claim statement ignored
     let mut seen : ExprSet := {}
     for i in [0:samples] do
       Core.checkInterrupted
+      -- The kernel may take long over a large number, so those come last.
+      let literals := bounds.filter (· < if i < 100 then 10000 else 2 ^ 64)
       let mut instance_ := test
       let mut values := #[]
       for _ in names do
@@ -116,9 +121,12 @@ private def search (goal : MVarId) (params : Json) : MetaM Json := do
         return toJson (types.map (toString ·.eraseMacroScopes, "Nat") ++ shown)
     return .null
 
-/- Gives the variables with their values, or null. -/
+/- Tests the goal, or else the constant `lemma`. Gives the variables with their values, or null. -/
 initialize registerQuery "refute" fun params goal? => do
-  let some goal := goal? | return .null
-  tryCatchRuntimeEx (search goal params) fun _ => pure .null
+  let test := match params.getObjValAs? String "lemma", goal? with
+    | .ok name, _ => do search (← getConstVal name.toName).type params
+    | _, some goal => do search (← closed goal) params
+    | _, none => return .null
+  tryCatchRuntimeEx test fun _ => pure .null
 
 end Tactful

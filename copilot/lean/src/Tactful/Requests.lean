@@ -1,6 +1,6 @@
 import Lean.Server.Requests
+import Tactful.Check
 import Tactful.Limit
-import Tactful.Query
 import Tactful.Sites
 
 /-! The requests that Python sends to the worker. Positions are UTF-8 offsets. -/
@@ -14,13 +14,15 @@ structure Site where
   checkpoint : Checkpoint
   earlier : List Checkpoint
   input : Parser.InputContext
+  /-- For questions that need no goal. -/
+  scope : State
 
 initialize sites : IO.Ref (Std.HashMap Nat Site) ← IO.mkRef {}
 
 -- Requests come straight to the worker, so nothing routes them by file.
 local instance : Lsp.FileSource Json := ⟨fun _ => ""⟩
 
-private def field [FromJson α] (params : Json) (name : String) : IO α :=
+def field [FromJson α] (params : Json) (name : String) : IO α :=
   IO.ofExcept (params.getObjValAs? α name)
 
 private def siteOf (params : Json) : IO Site := do
@@ -28,41 +30,72 @@ private def siteOf (params : Json) : IO Site := do
     | throw (.userError "the site is closed")
   return site
 
-private def register (name : String) (handler : Json → RequestContext → Timer → IO Json) : IO Unit :=
+def register (name : String) (handler : Json → RequestContext → Timer → IO Json) : IO Unit :=
   registerLspRequestHandler s!"$/tactful/{name}" Json Json fun params => RequestM.asTask do
     let context ← read
     withTimer context.cancelTk.wasCancelled (handler params context)
 
-initialize register "open" fun params context timer => do
-  let token ← timer (← field params "ms")
+def headerState (context : RequestContext) : IO Elab.Command.State := do
   let some header := (context.doc.cmdSnaps.waitFind? fun _ => true).get.toOption.join
     | throw (.userError "the imports did not load")
+  return header.cmdState
+
+/-- A request's text, and the checkpoints from the command at the byte `pos` back to the header. -/
+private def locate (params : Json) (context : RequestContext) (pos : Nat) (token : IO.CancelToken) :
+    IO (Parser.InputContext × Checkpoint × List Checkpoint) := do
   let input := Parser.mkInputContext (← field params "text") (← field params "file")
+  fatal.set (← field params "fatal")
+  return (input, ← checkpointAt (← headerState context) input pos token)
+
+/- The commands that a range touches. White space and stray text belong to the command before. -/
+initialize register "outline" fun params context timer => do
+  let start : Nat ← field params "start"
+  let (input, last, earlier) ← locate params context (← field params "stop") (← timer (← field params "ms"))
+  let mut commands := #[]
+  for checkpoint in last :: earlier do
+    commands := commands.push (outline checkpoint input)
+    if checkpoint.pos ≤ start && (checkpoint.parse input).1.getPos?.any (·.byteIdx ≤ start) then break
+  return .arr commands.reverse
+
+initialize register "open" fun params context timer => do
+  let token ← timer (← field params "ms")
+  let (input, checkpoint, earlier) ← locate params context (← field params "start") token
   let site ← field params "site"
-  let start ← field params "start"
-  let stop ← field params "stop"
-  let (checkpoint, earlier) ← checkpointAt header.cmdState input start token
-  let place := [("start", toJson checkpoint.pos), ("state", toJson (← (checkpoint.toState site input).save))]
-  if start == stop then return Json.mkObj place
-  sites.modify (·.insert site { checkpoint, earlier, input })
-  let verdict ← check checkpoint input token (withHole site start)
-  let visits := (← visits.get).getD site #[]
-  return Json.mkObj <| place ++ [("verdict", verdict), ("visits", .arr visits)]
+  let holes : Array Nat ← field params "holes"
+  let solvers := (← field params "solvers") && usesSolver (earlier.getLast?.getD checkpoint) checkpoint input
+  let scope := checkpoint.toState site solvers input
+  let place := [("start", toJson checkpoint.pos), ("state", toJson (← scope.save))]
+  if holes.isEmpty then return Json.mkObj place
+  sites.modify (·.insert site { checkpoint, earlier, input, scope })
+  let verdict ← check checkpoint input token false (withHoles site solvers holes)
+  return Json.mkObj <| place ++ [("verdict", verdict), ("visits", .arr ((← visits.get).getD site #[]))]
 
 initialize register "confirm" fun params _ timer => do
   let site ← siteOf params
   let input := Parser.mkInputContext (← field params "text") site.input.fileName
-  check site.checkpoint input (← timer (← field params "ms"))
+  let token ← timer (← field params "ms")
+  -- What the author wrote is not ours to refuse.
+  site.scope.run token do
+    let brought ← offences (site.checkpoint.parse input).1 site.scope.solvers
+    unless brought.isEmpty do
+      let written ← offences (site.checkpoint.parse site.input).1 site.scope.solvers
+      if let offence :: _ := written.foldl List.erase brought then throwError "{offence} is not allowed"
+  check site.checkpoint input token (← field params "audit")
 
-/- Those of some constants that rest on a `sorry`, as far as that can be told in the time. -/
+/- Those of some constants that rest on a `sorry`, and the unproved ones that they rest on. -/
 initialize register "unproved" fun params _ timer => do
-  let { checkpoint, earlier, input } ← siteOf params
+  let { checkpoint, earlier, input, .. } ← siteOf params
   let token ← timer (← field params "ms")
   let env := checkpoint.state.env.setExporting false
-  toJson <$> (← field (α := Array String) params "names").filterM fun name =>
-    pure (env.contains name.toName) <&&>
-      try (isUnproved (checkpoint :: earlier) input token env name.toName).run' {}
-      catch _ => pure false
+  let trusting := (← field params "hasty") && !checkpoint.doubtful
+  let names := ((← field (α := Array String) params "names").map (·.toName)).filter fun name =>
+    env.contains name && (env.isImportedConst name || !trusting)
+  let (_, answers) ← StateRefT'.run (s := {}) <| names.forM fun name =>
+    -- What the time does not reach is not known to be proved.
+    try discard (isUnproved (checkpoint :: earlier) input token env name)
+    catch _ => modify (·.insert name true)
+  return toJson <| (answers.toList.filter (·.2)).map fun (name, _) => Json.mkObj [
+    ("constant", toString name), ("name", toString (writtenName env name)), ("direct", names.contains name)]
 
 initialize register "screen" fun params context timer => do
   let state ← State.load (← field params "state")
@@ -72,7 +105,7 @@ initialize register "screen" fun params context timer => do
   for (script, ms) in ← field (α := Array (String × Nat)) params "scripts" do
     let began ← IO.monoNanosNow
     let token ← timer ms
-    let outcome ← (state.screen script token inspect).toBaseIO
+    let outcome ← (state.screen script token inspect (← field params "trusted")).toBaseIO
     let timeout ← token.isSet
     let result := match outcome with
       | .ok result => result

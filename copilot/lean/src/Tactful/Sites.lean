@@ -16,14 +16,19 @@ private def forScreening (options : Options) : Options :=
   (options.setBool `debug.skipKernelTC true).setBool `debug.proofAsSorry false
 
 /-- The environment before a command, for questions that need no goal. -/
-def Checkpoint.toState (c : Checkpoint) (site : Nat) (input : Parser.InputContext) : State :=
+def Checkpoint.toState (c : Checkpoint) (site : Nat) (solvers : Bool) (input : Parser.InputContext) : State :=
   let scope := c.state.scopes.head!
-  { site, core := { env := c.state.env.setExporting false }
+  { site, solvers, core := { env := c.state.env.setExporting false }
     context := {
       fileName := input.fileName, fileMap := input.fileMap, options := forScreening scope.opts
       currNamespace := scope.currNamespace, openDecls := scope.openDecls } }
 
-/-- For each site, the goals that reached its hole. Behind `<;>` there are several visits. -/
+/-- Whether the file, from `first` on, calls a SAT solver. It is read with the syntax of `here`. -/
+partial def usesSolver (first here : Checkpoint) (input : Parser.InputContext) : Bool :=
+  let (stx, parser, _) := { here with parser := first.parser }.parse input
+  !Parser.isTerminalCommand stx && ((stx.find? isSolver).isSome || usesSolver { first with parser } here input)
+
+/-- For each site, the goals that reached its holes. Behind `<;>` there are several visits. -/
 initialize visits : IO.Ref (Std.HashMap Nat (Array Json)) ← IO.mkRef {}
 
 private def capture : Tactic.Tactic := fun stx => do
@@ -32,28 +37,27 @@ private def capture : Tactic.Tactic := fun stx => do
   let goals ← Tactic.getUnsolvedGoals
   let context ← readThe Core.Context
   let state : State := {
-    site, context := { context with options := forScreening context.options }
+    site, solvers := stx[2].toNat == 1, context := { context with options := forScreening context.options }
     core := { ← getThe Core.State with messages := {} }, «meta» := ← getThe Meta.State
     termContext := { ← readThe Term.Context with errToSorry := false }, term := ← getThe Term.State }
   -- `sorry` takes the first goal; what is typed on an empty line has them all before it.
   let saved ← state.run (context.cancelTk?.getD (← IO.CancelToken.new)) <|
     state.split (if isSkip then goals else goals.take 1)
-  let visit := Json.mkObj [("term", stx[0].isOfKind ``Parser.Term.sorry), ("goals", saved)]
+  let visit := Json.mkObj [("hole", toJson (stx[0].getPos?.getD 0).byteIdx),
+    ("term", stx[0].isOfKind ``Parser.Term.sorry), ("goals", saved)]
   visits.modify fun all => all.insert site ((all.getD site #[]).push visit)
   unless isSkip do admitGoal (← Tactic.getMainGoal) (synthetic := false)
 
 initialize Tactic.tacticElabAttribute.addBuiltin `Tactful.hole ``capture capture
 
-/-- Puts the capturing tactic in place of the hole that begins at the byte `start`. -/
-def withHole (site start : Nat) (command : Syntax) : Syntax :=
+/-- Puts the capturing tactic in place of the holes that begin at these bytes. -/
+def withHoles (site : Nat) (solvers : Bool) (starts : Array Nat) (command : Syntax) : Syntax :=
   command.replaceM (m := Id) fun stx =>
-    let hole := mkNode `Tactful.hole #[stx, Syntax.mkNumLit (toString site)] |>.raw
-    if stx.getPos?.all (·.byteIdx != start) then none
-    else if [``Parser.Tactic.skip, ``Parser.Tactic.tacticSorry, ``Parser.Tactic.tacticAdmit].contains stx.getKind then
-      some hole
+    let hole := mkNode `Tactful.hole #[stx, Syntax.mkNatLit site, Syntax.mkNatLit solvers.toNat] |>.raw
+    if !(isSorry stx || stx.isOfKind ``Parser.Tactic.skip) || !stx.getPos?.any (starts.contains ·.byteIdx) then none
     else if stx.isOfKind ``Parser.Term.sorry then
       let block := mkNode ``Parser.Tactic.tacticSeq1Indented #[mkNullNode #[hole]]
       some (mkNode ``Parser.Term.byTactic #[mkAtomFrom stx "by", mkNode ``Parser.Tactic.tacticSeq #[block]])
-    else none
+    else some hole
 
 end Tactful

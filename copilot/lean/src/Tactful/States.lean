@@ -1,5 +1,6 @@
 import Lean.Elab.Tactic.Basic
 import Lean.Elab.SyntheticMVars
+import Lean.Meta.CollectMVars
 import Lean.Util.NumObjs
 import Tactful.Guard
 import Tactful.Unproved
@@ -13,6 +14,8 @@ namespace Tactful
 structure State where
   /-- The site that the state came from, and is freed with. -/
   site : Nat
+  /-- Whether the file calls a SAT solver already. -/
+  solvers : Bool
   context : Core.Context
   core : Core.State
   «meta» : Meta.State := {}
@@ -76,6 +79,18 @@ private def statement (goal : MVarId) : MetaM (Array (Name × Expr)) := do
   (decls.map (fun d => (d.userName.eraseMacroScopes, d.type)) |>.push (.anonymous, decl.type)).mapM
     fun (name, type) => return (name, (← instantiateMVars type).consumeMData.abstract (decls.map (·.toExpr)))
 
+/--
+Whether a goal asks for a proof and for nothing else. Outside a theorem, to unify a metavariable in
+it would be to choose a part of the definition's value.
+-/
+private def isProvable (goal : MVarId) : MetaM Bool := goal.withContext do
+  let parts ← statement goal
+  unless (← isProp (← goal.getType)) && !parts.back!.2.hasSorry do return false
+  let own := (← getLCtx).decls.toArray.filterMap (·.filter (·.isAuxDecl))
+  if !own.isEmpty && (← own.allM (isProp ·.type)) then return true
+  let unknowns ← parts.flatMapM (getMVarsNoDelayed ·.2)
+  unknowns.allM fun other => other.withContext (isProof (.mvar other))
+
 /-- Saves a state for each goal. Goals that share metavariables stay together in one. -/
 def State.split (origin : State) (goals : List MVarId) : TermElabM Json := do
   let linked ← goals.anyM fun goal => return (← statement goal).any (·.2.hasExprMVar)
@@ -93,7 +108,7 @@ def State.split (origin : State) (goals : List MVarId) : TermElabM Json := do
         (lctx.findFromUserName? (.mkSimple name)).all (!·.binderInfo.isExplicit)),
       ("key", toString (hash parts)), ("tag", toString (← first.getTag).eraseMacroScopes),
       ("size", toJson (← parts.mapM (·.2.numObjs)).sum),
-      ("provable", toJson ((← first.withContext do isProp (← first.getType)) && !parts.back!.2.hasSorry))]
+      ("provable", toJson (← isProvable first))]
 
 /-- The constants in a proof, also behind delayed assignments and in lemmas that the tactic made. -/
 private partial def constantsIn (before : Environment) (e : Expr) : StateRefT NameSet MetaM Unit := do
@@ -110,8 +125,11 @@ private partial def constantsIn (before : Environment) (e : Expr) : StateRefT Na
     if let some delayed ← getDelayedMVarAssignment? mvar then
       constantsIn before (.mvar delayed.mvarIdPending)
 
-/-- Runs a tactic script on the first goal. `inspect` also reports the constants that it used. -/
-def State.screen (state : State) (script : String) (token : IO.CancelToken) (inspect : Bool) :
+/--
+Runs a tactic script on the first goal. `inspect` also reports the constants that it used. The guard
+lets a `trusted` one pass, which is Tactful's own and never shown.
+-/
+def State.screen (state : State) (script : String) (token : IO.CancelToken) (inspect trusted : Bool) :
     IO Json := do
   let text := s!"(\n{script}\n)"
   let stx ← IO.ofExcept (Parser.runParserCategory state.core.env `tactic text)
@@ -119,7 +137,8 @@ def State.screen (state : State) (script : String) (token : IO.CancelToken) (ins
   -- `exact?` and `try?` panic unless the file map is that of the parsed text.
   let context := { state.context with fileMap := text.toFileMap, ref := stx }
   State.run { state with context } token (explain := inspect) do
-    ensureHarmless stx
+    if let offence :: _ ← if trusted then pure [] else offences stx state.solvers then
+      throwError "{offence} is not allowed"
     let goals ← Tactic.run goal <| Tactic.withoutRecover <| Term.withSynthesize <| Tactic.evalTactic stx
     let messages := (← Core.getMessageLog).toList
     Core.resetMessageLog
@@ -131,7 +150,7 @@ def State.screen (state : State) (script : String) (token : IO.CancelToken) (ins
     return Json.mkObj [
       ("goals", ← state.split left),
       ("used", toJson (if inspect then used.toList.map toString else [])),
-      ("unprovedImport", used.any (isUnprovedImport state.core.env)),
+      ("leans", toJson (mayBeUnproved state.core.env used)),
       ("message", "\n".intercalate (← messages.mapM (·.data.toString)))]
 
 end Tactful

@@ -14,7 +14,7 @@ PREMISES_PER_GOAL = 48
 PROJECTS_KEPT = 2
 
 
-class Library:
+class Retrievers:
     def __init__(self, on_progress: Callable[[int, int], None] | None) -> None:
         self._on_progress = on_progress
         self._retrievers: dict[tuple[Project, str | None], Retriever] = {}
@@ -31,7 +31,7 @@ class Library:
         """Whether an index was still being built within the last so many seconds."""
         return self._complete_since > time.monotonic() - seconds
 
-    def retriever(self, scope: Scope) -> Retriever:
+    def at(self, scope: Scope) -> Retriever:
         # A new dependency changes only the path.
         key = (scope.project, scope.project.environment.get("LEAN_PATH"))
         retriever = self._retrievers.pop(key, None) or Retriever(scope.project, self._progressed)
@@ -46,7 +46,7 @@ class Library:
             self._scope, self._answers = scope, {}
         answers = self._answers
         if goal.state not in answers:
-            found = await self.retriever(scope).for_goal(scope, goal, PREMISES_PER_GOAL, wait=False)
+            found = await self.at(scope).for_goal(scope, goal, PREMISES_PER_GOAL, wait=False)
             answers[goal.state] = found
         return answers[goal.state]
 

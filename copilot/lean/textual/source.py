@@ -4,15 +4,14 @@ import re
 from dataclasses import dataclass
 from functools import lru_cache
 
-_PART = r"(?:«[^»\n]*»|[^\W\dλΠΣ][\w'!?]*)"
-IDENTIFIER = re.compile(rf"{_PART}(?:\.{_PART})*")
+from copilot.lean.names import IDENTIFIER
 
 _OPENER = re.compile(
     r"""--[^\n]*|/-|«[^»\n]*»|(?<![\w'])r(\#*)".*?(?:"\1|\Z)|"(?:[^"\\]|\\.)*"?|(?<![\w'\])])'(?:[^'\\\n]|\\[^\n][0-9a-fA-F]*)'""",
     re.S,
 )
 _NESTING = re.compile(r"/-|-/")
-HIDDEN = "\0"
+_HIDDEN = "\0"
 
 
 def _settled(text: str) -> str:
@@ -24,8 +23,8 @@ def _settled(text: str) -> str:
     return start if _mask(start).endswith("\n") else ""
 
 
-def mask(text: str) -> str:
-    """The text with each character of a comment replaced by `HIDDEN`, and of a literal by `"`."""
+def _masked(text: str) -> str:
+    """The text with each character of a comment replaced by `_HIDDEN`, and of a literal by `"`."""
     start = _settled(text)
     return _mask(start) + _mask(text[len(start) :])
 
@@ -44,7 +43,7 @@ def _mask(text: str) -> str:
                     break
             else:
                 stop = len(text)
-        filler = HIDDEN if found[0][0] in "-/" else '"'
+        filler = _HIDDEN if found[0][0] in "-/" else '"'
         piece = text[start:stop]
         parts += [text[done:start], piece if piece[0] == "«" else filler * len(piece)]
         done = stop
@@ -53,23 +52,14 @@ def _mask(text: str) -> str:
 
 def code(text: str) -> str:
     """The text with its comments blanked, line ends too. Offsets stay, line numbers do not."""
-    return mask(text).replace(HIDDEN, " ")
-
-
-def identifiers(text: str) -> set[str]:
-    """Every identifier and keyword, and the first part of each dotted name."""
-    names = IDENTIFIER.findall(text)
-    return {*names, *(name.partition(".")[0] for name in names)}
-
-
-def name_parts(text: str) -> set[str]:
-    return {part for name in IDENTIFIER.findall(text) for part in name.split(".")}
+    return _masked(text).replace(_HIDDEN, " ")
 
 
 @dataclass(frozen=True)
 class Header:
     stop: int
     imports: tuple[str, ...]
+    is_module: bool
 
 
 _HEADER_ENTRY = re.compile(
@@ -85,14 +75,7 @@ def header(text: str) -> Header:
             imports.remove("Init")
         elif found[2]:
             imports.append(found[2])
-    return Header(stop, tuple(dict.fromkeys(imports)))
-
-
-SORRY = re.compile(r"(?<![\w!?.`«])(?<!\w')(?:sorry|admit)(?![\w'!?»]|\.\w)")
-
-
-def sorries(text: str) -> list[tuple[int, int]]:
-    return [found.span() for found in SORRY.finditer(mask(text))]
+    return Header(stop, tuple(dict.fromkeys(imports)), blanked[:stop].split()[:1] == ["module"])
 
 
 _MODIFIERS = (
@@ -108,7 +91,9 @@ _COMMAND = re.compile(
 
 
 @dataclass(frozen=True)
-class Command:
+class Heading:
+    """The first words of a command."""
+
     keyword: str
     name: str | None
     """As written after the keyword, without the namespace."""
@@ -123,11 +108,11 @@ def _beginnings(text: str, offset: int) -> list[tuple[str, str | None, int]]:
 
 
 @lru_cache(maxsize=8)
-def commands(text: str) -> tuple[Command, ...]:
+def headings(text: str) -> tuple[Heading, ...]:
     start = _settled(text)
     found = _beginnings(start, 0) + _beginnings(text[len(start) :], len(start))
     stops = [*(later[2] for later in found[1:]), len(text)]
-    return tuple(Command(*one, stop) for one, stop in zip(found, stops, strict=False))
+    return tuple(Heading(*one, stop) for one, stop in zip(found, stops, strict=False))
 
 
 def split_declaration(text: str) -> tuple[str, str]:
@@ -151,15 +136,3 @@ def without_body(declaration: str) -> str:
         if depth <= 0 and len(found[0]) > 1:
             return statement[: found.start()].strip()
     return statement.strip().split("\n\n")[0]
-
-
-@lru_cache(maxsize=2)
-def unproved(text: str) -> set[str]:
-    """The last name part of each declaration that has a `sorry`, or names one that has."""
-    blanked = mask(text)
-    names: set[str] = set()
-    for command in commands(text) if SORRY.search(blanked) else ():
-        body = blanked[command.start : command.stop]
-        if command.name and (SORRY.search(body) or names & name_parts(body)):
-            names.add(command.name.rpartition(".")[2])
-    return names

@@ -1,0 +1,258 @@
+"""A site served by editing Lean's copy of the text, for toolchains where the plugin fails to build.
+
+It uses only Lean's public protocol. A proof state is the script that leads to it, run again for
+each candidate.
+"""
+
+import asyncio
+import dataclasses
+import re
+import time
+from collections.abc import Collection, Sequence
+from textwrap import indent
+
+from rapidfuzz.distance import Postfix, Prefix
+
+from copilot.lean.goals import Goal
+from copilot.lean.names import IDENTIFIER
+from copilot.lean.scope import Scope
+from copilot.lean.site import Message, Outcome, Site, Subgoal, Unproved, Verdict, Visit
+from copilot.lean.syntax import IDENT, Command, Node
+from copilot.lean.textual.goals import guess_goal, parse_goal, with_names
+from copilot.lean.textual.guard import is_safe
+from copilot.lean.textual.outline import guess_outline
+from copilot.lean.textual.source import code, header, headings
+from copilot.lean.worker import Worker
+from copilot.text import Document, Edit
+
+# An edit costs time before the tactic starts, which is not the tactic's to pay for.
+OVERHEAD_SECONDS = 1.0
+_METAVARIABLE = re.compile(r"(?<![\w\])])\?[\w_]")
+# A command that runs code or asks a server, and what follows it up to the next unindented line.
+_EFFECT = re.compile(
+    r"(?<![\w.])(?:#eval!?|#guard|run_cmd|run_elab|run_meta|#\w*search|#[lm]oogle)(?![\w!])\s*"
+    r"(\S.*(?:\n+[ \t].*)*)"
+)
+_DEFUSED = re.compile(r"(#\S+\s+|run_\w+\s+)?0\s|#guard_msgs")
+_RESTS_ON_SORRY = re.compile(
+    r"['`](?:_private\..*?\.0\.)?(.+?)(?:\._simp_\w+|\.eq_\d+)?['`] depends on axioms.*sorryAx",
+    re.S,
+)
+_IN_FULL = "set_option pp.all true in set_option pp.universes false in"
+_PARSE_ERROR = re.compile(r"unexpected (token|ident|end)|expected |unterminated |unknown tactic")
+
+
+def _without_effects(text: str) -> str:
+    """Such commands get `0` to run. They stay, or an `open … in` would take the next command."""
+    for found in _EFFECT.finditer(code(text)):
+        start, stop = found.span(1)
+        harmless = "0" + re.sub(r"[^\n]", " ", text[start + 1 : stop])
+        text = Edit(start, stop, harmless).applied_to(text)
+    return text
+
+
+async def messages_in(worker: Worker, text: str) -> list[tuple[int, Message]]:
+    """Each with its severity. Those of a command that would run code are left out."""
+    document, messages = Document(_without_effects(text)), []
+    worker.change(document.text)
+    for diagnostic in await worker.diagnostics():
+        span = diagnostic.get("fullRange") or diagnostic["range"]
+        start, stop = (document.from_utf16(**span[end]) for end in ("start", "end"))
+        severity = diagnostic.get("severity", 1)
+        if not _DEFUSED.match(document.text, start):
+            messages.append((severity, Message(start, stop, severity == 1, diagnostic["message"])))
+    return messages
+
+
+class EditSite:
+    overhead_ms = 15.0
+    lanes = 1
+
+    def __init__(self, worker: Worker, turn: asyncio.Lock) -> None:
+        self._worker, self._turn = worker, turn
+        self._states: list[tuple[str, str]] = []
+        """For each, the script that leads to it and its first goal."""
+        self._is_term = False
+        self._in_one_list = True
+
+    async def open(self, text: str, start: int, stop: int) -> None:
+        self._text, self._hole = text, (start, stop)
+        nothing = Command(text, Node("root", start=start), len(text), guessed=True)
+        command = next(reversed(guess_outline(text, start, start)), nothing)
+        self._start, self._tail = command.node.start, len(text) - command.end
+        worker = self._worker
+        before = text if start == len(text) else text[: self._start]
+        self.scope = Scope(worker.project, worker.path, before, header(text).imports, None)
+        self.visits: tuple[Visit, ...] = ()
+        self.baseline = Verdict(command, ())
+        if start == stop:
+            return
+        async with self._turn:
+            self.baseline = await self._elaborate(text)
+            position = Document(text).to_utf16(start)
+            term = await worker.at("$/lean/plainTermGoal", *position)
+        place = term and (term["range"]["start"]["line"], term["range"]["start"]["character"])
+        self._is_term = place == position
+        if self.baseline.command.parse_error is not None:
+            return
+        # The ascription fails on data, which is never filled.
+        if await self._goals_after("refine (?_ : (_ : Prop))") and (
+            goals := await self._goals_after("")
+        ):
+            # Behind `<;>` the goals come one at a time, and the same script meets each of them.
+            left = await self._goals_after("sorry") if len(goals) > 1 else []
+            self._in_one_list = len(left or ()) == len(goals) - 1
+            self.visits = (Visit(self._is_term, self._save("", goals)),)
+
+    def beside(self, start: int) -> Site:
+        raise NotImplementedError("without the plugin, holes are opened one at a time")
+
+    async def outline(self, start: int, stop: int) -> list[Command]:
+        return guess_outline(self._text, start, stop)
+
+    async def parse(self, source: str, name: str) -> Command | None:
+        return next(iter(guess_outline(source, 0, 0)), None)
+
+    async def _messages(self, text: str, after: str = "") -> list[tuple[int, Message]]:
+        """With their severities, from the declaration on. `after` is put in place of the rest."""
+        found = await messages_in(self._worker, text[: len(text) - self._tail] + after)
+        return [(severity, message) for severity, message in found if message.start >= self._start]
+
+    async def _elaborate(self, text: str) -> Verdict:
+        messages = tuple(
+            message for severity, message in await self._messages(text) if severity < 3
+        )
+        failures = (m.start for m in messages if m.error and _PARSE_ERROR.match(m.text))
+        command = next(iter(guess_outline(text, self._start, self._start)), self.baseline.command)
+        names = frozenset(token.text for token in command.tokens if token.kind == IDENT)
+        command = dataclasses.replace(command, parse_error=min(failures, default=None))
+        return Verdict(command, messages, leans=names)
+
+    def _running(self, script: str) -> tuple[Edit, int]:
+        """The edit that runs a script in the hole, and the place at which its goals are left."""
+        takes_all = self._text[slice(*self._hole)] == "skip"
+        opener = "(by" if self._is_term else "(" if takes_all else "(focus"
+        before = f"{opener}\n{indent(script, '  ')}\n  "
+        return Edit(*self._hole, before + "skip\n  all_goals sorry)"), self._hole[0] + len(before)
+
+    async def _goals_after(self, script: str) -> list[str] | None:
+        edit, end = self._running(script)
+        text = edit.applied_to(self._text)
+        async with self._turn:
+            errors = [message for _, message in await self._messages(text) if message.error]
+            if any(edit.start <= error.start < edit.start + len(edit.text) for error in errors):
+                return None
+            position = Document(text).to_utf16(end)
+            answer = await self._worker.at("$/lean/plainGoal", *position)
+        return list(answer["goals"]) if answer else None
+
+    def _save(self, script: str, goals: list[str]) -> tuple[Subgoal, ...]:
+        """A state for each goal, reached by giving up the others, unless they are linked."""
+        if goals and (not self._in_one_list or any(map(_METAVARIABLE.search, goals))):
+            return (self._subgoal(script, goals),)
+        return tuple(
+            self._subgoal(
+                script + "\nsorry" * i + "\nrotate_left" + "\nsorry" * (len(goals) - i - 1), [goal]
+            )
+            for i, goal in enumerate(goals)
+        )
+
+    def _subgoal(self, script: str, goals: list[str]) -> Subgoal:
+        text, names = with_names(goals[0]) if self._in_one_list else (goals[0], ())
+        self._states.append((f"{script}\nrename_i {' '.join(names)}" if names else script, text))
+        goal, key = parse_goal(text), re.sub(r"\Acase .*\n", "", "\n".join([text, *goals[1:]]))
+        declaration = self.baseline.command.declaration_at(self._hole[0])
+        in_theorem = declaration and declaration.keyword.text in ("theorem", "lemma")
+        # Outside a theorem, to unify a metavariable would be to choose a part of the value.
+        provable = "sorry" not in goal.target and bool(in_theorem or not _METAVARIABLE.search(text))
+        state = len(self._states) - 1
+        return Subgoal(state, key, goal.tag, names, (), len(goals), len(key) // 2, provable)
+
+    async def screen(
+        self,
+        state: int,
+        scripts: Sequence[tuple[str, float]],
+        *,
+        budget: float = 60.0,
+        first: bool = True,
+        inspect: bool = False,
+        trusted: bool = False,
+    ) -> list[Outcome]:
+        outcomes: list[Outcome] = []
+        deadline = time.monotonic() + budget
+        for tactic, seconds in scripts:
+            script, began = f"{self._states[state][0]}\n{tactic}", time.monotonic()
+            if not (trusted or is_safe(tactic, self._text)):
+                outcomes.append(Outcome(None, 0))
+                continue
+            try:
+                # The next edit cancels whatever Lean is still running.
+                goals = await asyncio.wait_for(
+                    self._goals_after(script), seconds + OVERHEAD_SECONDS
+                )
+                left = None if goals is None else self._save(script, goals)
+                leans = await self._leans(state, tactic) if inspect and left is not None else None
+                outcomes.append(Outcome(left, time.monotonic() - began, leans=leans))
+            except TimeoutError:
+                outcomes.append(Outcome(None, time.monotonic() - began, timed_out=True))
+            if (first and outcomes[-1].goals == ()) or time.monotonic() > deadline:
+                break
+        return outcomes
+
+    async def _leans(self, state: int, tactic: str) -> frozenset[str]:
+        """The names in a tactic's proof term, and in the lemmas that the tactic made on the way."""
+        shown = f"{self._states[state][0]}\n{_IN_FULL} show_term\n{indent(tactic, '  ')}"
+        text = self._running(shown)[0].applied_to(self._text)
+        # An example would take those lemmas away with it.
+        text = text[: self._start] + text[self._start :].replace("example", "def tactful", 1)
+        async with self._turn:
+            names = _names_in(await self._messages(text))
+            if made := sorted(name for name in names if "._proof_" in name):
+                asking = "".join(f"\n{_IN_FULL} #print {name}" for name in made)
+                names |= _names_in(await self._messages(text, asking))
+        return frozenset(names | set(IDENTIFIER.findall(tactic)))
+
+    async def describe(self, state: int) -> Goal:
+        own = (h.name for h in headings(self.scope.text_before) if h.keyword == "def" and h.name)
+        return guess_goal(self._states[state][1], state, own)
+
+    async def show(self, state: int) -> str:
+        return self._states[state][1]
+
+    async def counterexample(
+        self, claim: int | str, samples: int, seconds: float, ignore: Sequence[str] = ()
+    ) -> dict[str, str] | None:
+        return None  # Only the plugin can enumerate values.
+
+    async def unproved(
+        self, names: Collection[str], seconds: float, *, hasty: bool = False
+    ) -> list[Unproved]:
+        asking = "".join(f"\n#print axioms {name}" for name in names if "._proof_" not in name)
+        async with self._turn:
+            messages = await self._messages(self._text, asking)
+        own = {declaration.full_name for declaration in self.baseline.command.declarations}
+        found = (_RESTS_ON_SORRY.match(message.text) for _, message in messages)
+        return [
+            Unproved(one[1], one[1]) for one in found if one and one[1] not in {*own, "sorryAx"}
+        ]
+
+    async def parsing(self, scripts: Sequence[str]) -> set[str]:
+        # A tactic that does not exist here simply fails its screen.
+        return set(scripts)
+
+    async def check(self, text: str, seconds: float, *, audit: bool = False) -> Verdict | None:
+        same = Prefix.similarity(self._text, text)
+        end = len(text) - Postfix.similarity(self._text[same:], text[same:])
+        brought = text[text.rfind(" ", 0, same) + 1 : end] + text[end:].partition("\n")[0]
+        if not is_safe(re.sub(r"\bsorry\b", "", brought), self._text):
+            return None
+        async with self._turn:
+            try:
+                return await asyncio.wait_for(self._elaborate(text), seconds + OVERHEAD_SECONDS)
+            except TimeoutError:
+                return None
+
+
+def _names_in(messages: list[tuple[int, Message]]) -> set[str]:
+    printed = " ".join(message.text for severity, message in messages if severity > 2)
+    return set(IDENTIFIER.findall(printed))
