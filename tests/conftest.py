@@ -2,7 +2,9 @@ import os
 import shutil
 import subprocess
 import sys
+import threading
 from dataclasses import replace
+from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 
 import pytest
@@ -56,3 +58,15 @@ def broken_plugin(tmp_path_factory):
     shutil.copytree(Path(copilot.__file__).parent / "lean" / "src", sources)
     (sources / "TactfulPlugin.lean").write_text("def plugin := Lean.renamedSinceThen\n")
     return {"TACTFUL_LEAN_SOURCES": str(sources)}
+
+
+@pytest.fixture
+def failing_server(tmp_path_factory, monkeypatch):
+    """The chosen model is on a server on this machine that answers everything with an error."""
+    monkeypatch.setenv("TACTFUL_DATA_DIR", str(tmp_path_factory.mktemp("data")))
+    with HTTPServer(("127.0.0.1", 0), BaseHTTPRequestHandler) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        url = f"http://127.0.0.1:{server.server_port}/v1"
+        store.add(replace(store.find(store.BUILT_IN), name="far", path=None, url=url), use=True)
+        yield
+        server.shutdown()

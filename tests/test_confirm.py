@@ -4,10 +4,12 @@ import asyncio
 import subprocess
 
 import pytest
-from copilot.engine.guard import is_safe
 
 from copilot.engine import Effort, Engine, Suggestion
+from copilot.lean.textual.guard import is_safe
+from copilot.lean.workspace import Workspace
 from copilot.propose import Candidate, Source
+from copilot.propose.rules import Rule
 from copilot.text import Edit
 
 
@@ -20,7 +22,11 @@ class Says(Source):
         self.tactics = tactics
 
     async def propose(self, situation):
-        return [] if situation.previous else [Candidate(t, "said", 0.5, 0.5) for t in self.tactics]
+        return (
+            []
+            if situation.previous
+            else [Candidate(t, Rule("said"), 0.5, 0.5) for t in self.tactics]
+        )
 
 
 def answer(path, text, *tactics):
@@ -28,45 +34,74 @@ def answer(path, text, *tactics):
         async with Engine(sources=[Says(*tactics)]) as engine:
             return await engine.suggest(path, text, text.rindex("sorry"), Effort(60))
 
-    return asyncio.run(ask())
+    found = asyncio.run(ask())
+    assert found.goals, found.message
+    return found
 
 
-@pytest.mark.parametrize(
-    "tactic",
-    [
-        "run_tac pure ()",
-        "exact by_elab pure default",
-        'have := s!"{by_elab x}"',
-        "native_decide",
-        "decide +native",
-        "decide (config := { native := true })",
-        "exact Lean.ofReduceBool _ _ rfl",
-        "exact «sorryAx» _ false",
-        "set_option debug.skipKernelTC true in rfl",
-        "simp (config := unsafe x)",
-        'have := include_str "secret"',
-        '#leansearch "sum"',
-        "polyrith",
-        "exact?",
-        "simp_all?",
-        "first | rfl | admit",
-        "rfl\ntheorem extra : True := trivial",
-        "bv_decide",
-    ],
-)
-def test_dangerous_candidates_are_refused(tactic):
-    assert not is_safe(tactic, "-- bv_decide\n")
+DANGEROUS = [
+    "run_tac pure ()",
+    "exact by_elab pure default",
+    'have := s!"{by_elab x}"',
+    "native_decide",
+    "decide +native",
+    "decide (config := { native := true })",
+    "exact Lean.ofReduceBool _ _ rfl",
+    "exact «sorryAx» _ false",
+    "set_option debug.skipKernelTC true in rfl",
+    "simp (config := unsafe x)",
+    'have := include_str "secret"',
+    '#leansearch "sum"',
+    "polyrith",
+    "exact?",
+    "simp_all?",
+    "first | rfl | admit",
+    "rfl\ntheorem extra : True := trivial",
+    "bv_decide",
+    "sleep 1",
+    "stop rfl",
+]
+ORDINARY = [
+    "simp [List.head?_cons, sleep]",
+    "have : #[stop] = #[stop] := rfl",
+    "cases [native][hint]?",
+    "induction stop generalizing hint",
+]
 
 
-def test_ordinary_candidates_pass():
-    for tactic in ["simp [List.head?_cons, r.stop]", "refine ⟨#[], ?_⟩", "cases xs[i]?"]:
-        assert is_safe(tactic)
+def test_the_guard_judges_syntax(tmp_path):
+    text = """import Lean
+import Std.Tactic.BVDecide
+-- bv_decide
+def sleep := 2
+example (stop hint native : Nat) : sleep = 2 := by sorry"""
+
+    async def screen():
+        workspace, scripts = Workspace(), [(tactic, 60) for tactic in DANGEROUS + ORDINARY]
+        try:
+            async with workspace.open(tmp_path / "A.lean", text, len(text) - 5, len(text)) as site:
+                state = site.visits[0].goals[0].state
+                return await site.screen(state, scripts, first=False, inspect=True)
+        finally:
+            await workspace.close()
+
+    outcomes = dict(zip(DANGEROUS + ORDINARY, asyncio.run(screen()), strict=True))
+    assert [tactic for tactic, it in outcomes.items() if it.goals is not None] == ORDINARY
+    # These do not parse here. All others are refused before they run.
+    unguarded = [t for t in DANGEROUS if "is not allowed" not in outcomes[t].message]
+    assert [tactic.split()[0] for tactic in unguarded] == ["#leansearch", "polyrith", "rfl"]
+
+
+def test_without_the_plugin_the_guard_judges_words():
+    assert [
+        tactic for tactic in DANGEROUS + ORDINARY if is_safe(tactic, "-- bv_decide")
+    ] == ORDINARY
     assert is_safe("bv_decide", "example : x = x := by bv_decide")
 
 
 def test_nothing_but_confirm_makes_a_suggestion():
     with pytest.raises(AssertionError):
-        Suggestion("rfl", Edit(0, 0, "rfl"), True, (), (), (), object())
+        Suggestion("rfl", Edit(0, 0, "rfl"), (), (), (), seal=object())
 
 
 def test_tactics_that_only_seem_to_work_give_no_proof(tmp_path):

@@ -1,11 +1,9 @@
 """Broken proofs, mended through the command and the server, and judged by plain `lean`."""
 
 import json
-import random
+import re
 
 import pytest
-from copilot.lean.source import code
-from copilot.repair.outline import Outline, comments, removing
 from editor import Editor, RequestError, apply, judge
 
 PRELUDE = """opaque f : Nat → Nat
@@ -39,6 +37,12 @@ CASES = {
     "branch": "(a b : Nat) (h : a + 2 < b) : f 0 = 1 ∧ a < b := by\n  constructor\n"
     "  · exact f_zero\n  · ⟪exact h.trans (by\n      -- a remark\n      trivial)‖…⟫",
     "unknown_tactic": "(a b : Nat) (h : a < b) : a ≤ b := by\n  ⟪gone_tactic [h]\n  done‖…⟫",
+    "stray_quote": "(n : Nat) (h' : f n = 1) : f n < 2 := by\n  rw [h⟪\"‖'⟫] -- kept\n  decide",
+    "open_bracket": ": f 0 = 1 := by\n  rw [f_zero⟪‖]⟫",
+    "misspelt": "(a b : Nat) (h : a < b) : a ≤ b := by\n  ⟪omgea‖omega⟫",
+    "needless_name": "(n : Nat) : n ≤ n + 1 := by\n  simp⟪ [nope]‖⟫",
+    "gone_case": "(n : Nat) : 0 ≤ n := by\n  cases n with\n  | zero => simp\n"
+    "  | succ k => simp⟪\n  | third => simp‖⟫",
     "beside_sorry": ": p 0 ∧ f 0 = 1 := by\n  refine ⟨by sorry, by rw [⟪f_zer‖f_zero⟫]⟩",
     "equations": ": ∀ n, n < 2 → f n = n + 1\n  | 0, _ => ⟪f_zer‖f_zero⟫\n  | 1, _ => f_one",
 }
@@ -89,7 +93,14 @@ def test_lean_accepts_the_file_and_its_comments_stay(repaired, toolchain):
     done, text = repaired
     assert done.returncode == 0, done.stdout
     assert judge(toolchain, text)[0] == []
-    assert comments(text, 0, len(text)) == ["-- 𝔸", "-- stays", "-- why", "-- then", "-- a remark"]
+    assert re.findall("--.*", text) == [
+        "-- 𝔸",
+        "-- stays",
+        "-- why",
+        "-- then",
+        "-- a remark",
+        "-- kept",
+    ]
     assert text.count(" sorry") == 1 and text.endswith(side(OTHER_DECLARATIONS, 1))
     report = json.loads(done.stdout)
     assert (report["mended"], report["remaining"]) == (len(CASES) + 4, 0)
@@ -136,41 +147,3 @@ def test_a_client_that_cannot_resolve_gets_the_edit_when_it_asks(tmp_path):
         assert code_actions(editor, at, trigger=2, diagnostics=True) == []
         (action,) = code_actions(editor, at, trigger=1)
         assert action["title"] == "Repair: replace h with hab" and action["edit"]["changes"]
-
-
-def test_outline():
-    text = """by
-  intro x; simp [a,
-    b]
-  cases x with
-  | nil => exact ⟨by rfl, fun y => y⟩
-  | cons h t =>
-    · ext <;>
-      simp
-  done"""
-    blocks = Outline(text, 0, len(text)).blocks
-    assert [[text[s.start : s.stop].split()[-1] for s in b.steps] for b in blocks] == [
-        ["x", "b]", "simp", "done"],
-        ["y⟩"],
-        ["rfl"],
-        ["simp"],
-        ["simp"],
-    ]
-
-
-@pytest.mark.parametrize("seed", range(20))
-def test_removing_a_step_keeps_the_others_and_every_comment(seed):
-    chance = random.Random(seed)
-    gaps = ["\n  ", "; ", " -- end\n  ", "\n  -- own\n  ", "\n\n  /- block -/\n  "]
-    steps = [f"step{i}" + chance.choice(["", " /- in -/ x"]) for i in range(4)]
-    text = "by\n  " + "".join(step + chance.choice(gaps) for step in steps[:-1]) + steps[-1] + "\n"
-
-    def read(text):
-        (block,) = Outline(text, 0, len(text)).blocks
-        return block.steps, [code(text)[s.start : s.stop].split() for s in block.steps]
-
-    found, words = read(text)
-    for index, step in enumerate(found):
-        after = removing(text, step, step).applied_to(text)
-        assert read(after)[1] == words[:index] + words[index + 1 :]
-        assert comments(after, 0, len(after)) == comments(text, 0, len(text))

@@ -1,13 +1,21 @@
 """Positions, edits and the reading of source text."""
 
-from copilot.lean.source import _mask, header, mask, sorries, unproved
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from lsprotocol import types
 
-from copilot.engine.holes import holes_at, placements
+from copilot.lean.textual.source import _mask, _masked, header
 from copilot.server.documents import Revision
-from copilot.text import Document, Edit, from_utf8, to_utf8
+from copilot.text import (
+    Document,
+    Edit,
+    applied,
+    from_utf8,
+    from_utf8_in_order,
+    moved,
+    to_utf8,
+    undoing,
+)
 
 quick = settings(derandomize=True, max_examples=200, deadline=None)
 texts = st.lists(st.sampled_from(["a", " ", "é", "𝓧", "\u2028", "\n", "\r\n", "\ra"])).map("".join)
@@ -68,25 +76,28 @@ def test_a_position_past_the_end_is_the_end():
 
 
 @quick
-@given(sources, st.booleans(), st.booleans(), st.data())
-def test_a_placement_replaces_only_its_hole_and_spaces(text, nearby, is_term, data):
-    assert len(mask(text)) == len(text)
-    for hole in holes_at(text, data.draw(st.integers(0, len(text))), nearby=nearby):
-        for edit in placements(text, hole, "cases h\n· rfl\n· rfl", is_term):
-            assert text[edit.start : edit.stop].lstrip(" ") == text[hole.start : hole.stop]
+@given(texts, st.data())
+def test_many_offsets_convert_as_one_does(text, data):
+    offsets, convert = data.draw(st.lists(st.integers(0, len(text)))), from_utf8_in_order(text)
+    assert [convert(to_utf8(text, offset)) for offset in offsets] == offsets
+
+
+@quick
+@given(texts, st.data())
+def test_several_edits_can_be_undone(text, data):
+    ends = sorted(data.draw(st.sets(st.integers(0, len(text)))))
+    new = st.sampled_from(["x", "yy\n"])
+    edits = [Edit(a, b, data.draw(new)) for a, b in zip(ends[::2], ends[1::2], strict=False)]
+    edited = applied(edits, text)
+    assert applied(undoing(edits, text), edited) == text
+    assert all(edited.startswith(edit.text, moved(edits, edit.start)) for edit in edits)
 
 
 @quick
 @given(sources, sources)
 def test_remembering_the_start_of_a_text_changes_nothing(start, rest):
     text = f"{start}\n\n{rest}"
-    assert mask(text) == _mask(text)
-
-
-def test_sorries_in_comments_strings_and_names_do_not_count():
-    text = """/- sorry /- sorry -/ sorry -/ -- sorry
-    def a := ("sorry \\" sorry", '"', r#"a " sorry"#, «sorry», not_sorry, x.sorry, h', sorry)"""
-    assert sorries(text) == [(len(text) - 6, len(text) - 1)]
+    assert _masked(text) == _mask(text)
 
 
 def test_header():
@@ -94,8 +105,3 @@ def test_header():
     assert header(text).imports == ("Init", "A.B", "«C d».E")
     assert text[: header(text).stop].endswith(".E")
     assert header("prelude\nimport Init.Core").imports == ("Init.Core",)
-
-
-def test_a_lemma_that_names_an_unproved_one_is_unproved():
-    text = "theorem N.a : p := sorry\ntheorem b : q := N.a.1\ntheorem c : r := rfl -- sorry\n"
-    assert unproved(text) == {"a", "b"}

@@ -127,9 +127,9 @@ def _in_tactics(command: Command, offset: int, before: str) -> list[Hole]:
         return [Hole(offset, offset, "blank", "" if before.endswith(" ") else " ")]
     holes = []
     closed = len(text) - offset - len(text[offset:].lstrip(_CLOSERS))
-    for start in dict.fromkeys(
-        [*(o.stop for o in openers), begin + _tactic_column(command, offset)]
-    ):
+    first = next(token for token in command.tokens if token.text in _BLOCK_OPENERS[:2])
+    starts = [*(opener.stop for opener in openers), begin + _tactic_column(command, offset)]
+    for start in dict.fromkeys(start for start in starts if start >= first.stop):
         typed = before[start - begin :].lstrip()
         # The brackets after the cursor may be the tactic's own, which the editor has closed.
         most = closed if set(typed) & set("[(⟨") else 0

@@ -118,9 +118,12 @@ class Worker:
 
     async def _drain_stderr(self) -> None:
         assert self._process.stderr is not None
+        rest = b""
         while chunk := await self._process.stderr.read(4096):
-            self._stderr.append(chunk.decode(errors="replace"))
-            logger.debug("lean: %s", self._stderr[-1])
+            lines, _, rest = (rest + chunk).rpartition(b"\n")
+            logger.debug("lean: %s", text := lines.decode(errors="replace"))
+            # The frames of a stack trace would crowd out its cause.
+            self._stderr += (f"{it} " for it in text.split("\n") if it and not it.startswith("#"))
 
     def _received(self, message: Json) -> None:
         if "method" not in message:

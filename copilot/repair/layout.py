@@ -24,7 +24,9 @@ def removing(command: Command, first: Tactic, last: Tactic) -> Edit | None:
     """Remove some steps of a block, but not all of them."""
     text, steps = command.text, first.block.tactics
     before, after = steps[: steps.index(first)], steps[steps.index(last) + 1 :]
-    if after and not (before and command.tokens_in(before[-1].stop, first.start)):
+    # Of two separators, a line end is the one to keep.
+    joined = before and command.tokens_in(before[-1].stop, first.start)
+    if after and (not joined or command.tokens_in(last.stop, after[0].start)):
         return replacing(command, first.start, after[0].start, "")
     if not before:
         return None

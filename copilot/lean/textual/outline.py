@@ -15,7 +15,7 @@ def _node(kind: str, parts: list[list[Row]]) -> list[Row]:
 
 
 def _rows(blanked: str, heading: Heading, stop: int) -> list[Row]:
-    source = blanked[heading.start : stop]
+    source = re.sub("«.*?»", lambda name: "_" * len(name[0]), blanked[heading.start : stop])
     value_start = heading.start + len(source) - len(source.lstrip()) + len(without_body(source))
     statement: list[list[Row]] = []
     value: list[list[Row]] = []

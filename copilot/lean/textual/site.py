@@ -30,10 +30,10 @@ OVERHEAD_SECONDS = 1.0
 _METAVARIABLE = re.compile(r"(?<![\w\])])\?[\w_]")
 # A command that runs code or asks a server, and what follows it up to the next unindented line.
 _EFFECT = re.compile(
+    r"(?:#guard_msgs\b[^#\n]*\s*)?"
     r"(?<![\w.])(?:#eval!?|#guard|run_cmd|run_elab|run_meta|#\w*search|#[lm]oogle)(?![\w!])\s*"
     r"(\S.*(?:\n+[ \t].*)*)"
 )
-_DEFUSED = re.compile(r"(#\S+\s+|run_\w+\s+)?0\s|#guard_msgs")
 _RESTS_ON_SORRY = re.compile(
     r"['`](?:_private\..*?\.0\.)?(.+?)(?:\._simp_\w+|\.eq_\d+)?['`] depends on axioms.*sorryAx",
     re.S,
@@ -42,24 +42,27 @@ _IN_FULL = "set_option pp.all true in set_option pp.universes false in"
 _PARSE_ERROR = re.compile(r"unexpected (token|ident|end)|expected |unterminated |unknown tactic")
 
 
-def _without_effects(text: str) -> str:
+def _without_effects(text: str) -> tuple[str, list[range]]:
     """Such commands get `0` to run. They stay, or an `open … in` would take the next command."""
+    spans = []
     for found in _EFFECT.finditer(code(text)):
-        start, stop = found.span(1)
+        start, stop = found.start(1), found.start(1) + len(found[1].rstrip())
         harmless = "0" + re.sub(r"[^\n]", " ", text[start + 1 : stop])
         text = Edit(start, stop, harmless).applied_to(text)
-    return text
+        spans.append(range(found.start(), stop))
+    return text, spans
 
 
 async def messages_in(worker: Worker, text: str) -> list[tuple[int, Message]]:
     """Each with its severity. Those of a command that would run code are left out."""
-    document, messages = Document(_without_effects(text)), []
+    harmless, defused = _without_effects(text)
+    document, messages = Document(harmless), []
     worker.change(document.text)
     for diagnostic in await worker.diagnostics():
         span = diagnostic.get("fullRange") or diagnostic["range"]
         start, stop = (document.from_utf16(**span[end]) for end in ("start", "end"))
         severity = diagnostic.get("severity", 1)
-        if not _DEFUSED.match(document.text, start):
+        if not any(start in span for span in defused):
             messages.append((severity, Message(start, stop, severity == 1, diagnostic["message"])))
     return messages
 

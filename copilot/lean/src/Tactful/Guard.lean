@@ -22,7 +22,7 @@ private def refusedKeywords : List String :=
 
 /-- They are harmless inside a macro, but do not belong in a finished proof. -/
 private def isUnfit (keyword : String) : Bool :=
-  ["set_option", "hint", "plausible", "library_search", "says", "exact?%"].contains keyword
+  ["admit", "stop", "set_option", "hint", "plausible", "library_search", "says", "exact?%"].contains keyword
     || (keyword.length > 2 && keyword.front.isAlpha && (keyword.endsWith "?" || keyword.endsWith "?!"))
     || (keyword.length > 4 && keyword.front == '#')
 
