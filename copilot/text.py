@@ -120,9 +120,11 @@ def column(text: str, offset: int) -> int:
 
 def applied(edits: Iterable[Edit], text: str) -> str:
     """A text after edits that do not overlap."""
-    for edit in sorted(edits, key=lambda edit: edit.start, reverse=True):
-        text = edit.applied_to(text)
-    return text
+    parts, done = [], 0
+    for edit in sorted(edits, key=lambda edit: edit.start):
+        parts += [text[done : edit.start], edit.text]
+        done = edit.stop
+    return "".join([*parts, text[done:]])
 
 
 def moved(edits: Iterable[Edit], offset: int) -> int:

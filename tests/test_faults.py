@@ -113,7 +113,7 @@ def test_a_worker_past_the_memory_cap_is_restarted_and_an_unused_one_closes(tmp_
 
 def test_a_tactic_that_eats_memory_is_ended(tmp_path, monkeypatch):
     monkeypatch.setattr(workspace, "RUNAWAY_MEMORY", 700 * 2**20)
-    monkeypatch.setattr("copilot.lean.plugin_site.GRACE_SECONDS", 1000)
+    monkeypatch.setattr("copilot.lean.plugin.GRACE_SECONDS", 1000)
     text = """import Lean
 elab "eat" : tactic => do
   let held ← IO.mkRef (Array.replicate (120000000 + (← IO.monoMsNow) % 2) 0)

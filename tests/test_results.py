@@ -41,6 +41,31 @@ def test_a_lemma_with_a_counterexample_is_never_used(run, lemmas):
     assert text.endswith(goal)
 
 
+@pytest.mark.parametrize("fillers", [0, 3], ids=["one at a time", "together"])
+@pytest.mark.parametrize("have", ["have wrong : n < n := by\n    sorry", "have : n < n := sorry"])
+def test_a_false_have_is_never_used(run, have, fillers):
+    steps = "  have : n ≤ n + 1 := sorry\n" * fillers + f"  {have}\n  have : 0 < n + 1 := sorry\n"
+    report = run(
+        "prove", f"{GAP}theorem t (n : Nat) : f n = 0 := by\n{steps}  sorry\n", "--time", 1
+    )[1]
+    assert [entry["result"] for entry in report["sorries"][fillers:]] == ["false", "proved", "open"]
+
+
+def test_ghost_text_never_uses_a_lemma_whose_proof_fails_as_it_is_false(tmp_path):
+    text = f"""{GAP}def g (n : Nat) := n / 2
+@[simp] theorem wrong (n : Nat) : g n = 1 := by omega
+theorem t (n : Nat) : g (f n) = 1 := by
+  ‸sorry"""
+    with Editor({"searchSeconds": 3}) as editor:
+        _, at = editor.open(tmp_path / "A.lean", text)
+        editor.request("tactful/suggest", at)
+        shown = [
+            s for r in editor.notifications_of("tactful/suggestions") for s in r["suggestions"]
+        ]
+    assert shown
+    assert not [one for one in shown if one["closes"] or one["unproved"]]
+
+
 def test_no_step_uses_a_false_lemma(tactful, tmp_path):
     (path := tmp_path / "A.lean").write_text(
         f"{GAP}def g (n : Nat) := n / 2\ntheorem wrong (n : Nat) : g n = 1 := sorry\n"
@@ -105,6 +130,9 @@ example : f 0 + f 1 = 3 := by
         "try skip\n  all_goals rw [Nat.made_up]\n  sorry",
         "apply Nat.made_up <;> sorry",
         "exact Nat.made_up sorry",
+        "exact Nat.made_up\n  sorry",
+        "have h : f n = 0 := by\n    exact Nat.made_up\n  sorry",
+        "apply Nat.le_antisymm\n  sorry",
     ],
 )
 def test_a_step_that_only_a_sorry_absorbs_is_no_repair(run, proof):

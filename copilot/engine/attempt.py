@@ -38,8 +38,6 @@ class Attempt:
         self._proofs, self._steps = Proofs(place, self.search), Steps(place, self.search)
         self._deadline = 0.0
         self._tested = False
-        self.is_sure = False
-        """Whether it has a proof, and has seen all that this rests on proved."""
         self.refutation: Refutation | None = None
         self.obstacle: str | None = None
         """A false lemma with which there would have been a proof."""
@@ -110,10 +108,7 @@ class Attempt:
             found = await self._proofs.add_solution()
             if found and not found.unproved:
                 report()
-                found = await self._proofs.look_closer(found)
-                if found and not found.unproved:
-                    self.is_sure = True
-                    return True
+                return True
             leaning = self._proofs.leaning
             self.obstacle = leaning.objection or self.obstacle
             if leaning.lemmas:

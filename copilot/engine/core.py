@@ -10,6 +10,7 @@ from pathlib import Path
 from copilot.engine.attempt import Attempt, Effort
 from copilot.engine.confirm import Place, Suggestion, Wording, confirm_most
 from copilot.engine.crashers import Crashers
+from copilot.engine.falsehoods import Falsehoods
 from copilot.engine.holes import Hole, holes_at, surroundings
 from copilot.engine.objections import NO_GOAL, objection
 from copilot.engine.search import Search
@@ -25,6 +26,7 @@ from copilot.propose.sources import open_sources
 from copilot.results import Refutation, Result
 
 MOST_RESTARTS = 3
+AFTER_FALSE = "it rests on a `have` above that is false"
 NO_PROOF = "no proof was found"
 MAX_QUERY_CHARACTERS = 2_000
 
@@ -129,7 +131,7 @@ class Engine:
         nearby: bool = True,
         wait_for_index: bool = False,
         also: Sequence[Source] = (),
-        refuted: frozenset[str] = frozenset(),
+        false: Falsehoods | None = None,
         on_answer: Callable[[Answer], None] = lambda _: None,
     ) -> Answer:
         """Search at a cursor, or at the first of some holes that has a goal.
@@ -158,7 +160,10 @@ class Engine:
                     if wait_for_index:
                         await self._await_index(place.site)
                     began = began or time.monotonic()
-                    place = dataclasses.replace(place, refuted=refuted)
+                    if false:
+                        if not await false.clear(place.site, place.hole.start):
+                            return Answer(place.hole, message=AFTER_FALSE)
+                        place = dataclasses.replace(place, refuted=frozenset(false.lemmas))
                     attempt = Attempt(place, [*also, *self.sources], self._crashers)
                     roots = attempt.search.roots
                     goals = [await place.site.show(root.subgoal.state) for root in roots]
@@ -171,7 +176,7 @@ class Engine:
             except _NoGoalError as reason:
                 return Answer(message=str(reason))
             except WorkerLostError:
-                if answer.proof and attempt.is_sure:
+                if answer.proof:
                     break
                 # If Lean ends twice before the search has begun, the file's own text does it.
                 if restarts == (MOST_RESTARTS if began else 1):
@@ -186,7 +191,7 @@ class Engine:
         text: str,
         holes: Sequence[Hole],
         effort: Effort,
-        refuted: frozenset[str],
+        false: Falsehoods,
         on_progress: Callable[[int], None],
     ) -> dict[Hole, Answer]:
         """For many sorries of one declaration, which Lean then elaborates only a few times.
@@ -203,9 +208,13 @@ class Engine:
                     on_progress(number)
                     if await objection(site := opened.beside(hole.start), text, hole, True):
                         continue
-                    place = Place(self.workspace, site, text, hole, refuted, shared=True)
+                    if not await false.clear(site, hole.start):
+                        continue
+                    place = Place(self.workspace, site, text, hole, frozenset(false.lemmas), True)
                     attempt, began = Attempt(place, self.sources, self._crashers), time.monotonic()
                     await attempt.run(effort, lambda: None)
+                    if attempt.refutation:
+                        false.note(site.baseline.command, hole.start, attempt.refutation)
                     if attempt.wordings:
                         found[hole] = attempt.wordings[0], time.monotonic() - began
                     else:

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from copilot.engine.attempt import Effort
 from copilot.engine.core import Answer, Engine
+from copilot.engine.falsehoods import Falsehoods
 from copilot.engine.holes import Hole
 from copilot.lean.syntax import Command
 from copilot.lean.worker import WorkerLostError
@@ -36,7 +37,7 @@ class _Filler:
     def __init__(self, engine: Engine, path: Path, text: str, seconds: float) -> None:
         self._engine, self._path, self._text = engine, path, text
         self._effort = Effort(seconds, alternatives=False)
-        self._refuted: frozenset[str] = frozenset()
+        self._false = Falsehoods()
         self.fillings: list[Filling] = []
 
     @property
@@ -52,8 +53,8 @@ class _Filler:
         edit = edit and dataclasses.replace(edit, start=edit.start - shift, stop=edit.stop - shift)
         declaration = command.declaration_at(hole.start)
         name = declaration.full_name if declaration else None
-        if name and answer.refutation and answer.refutation.theorem:
-            self._refuted |= {name}
+        if answer.refutation:
+            self._false.note(command, hole.start, answer.refutation)
         self.fillings.append(Filling(hole.start, hole.stop, name, answer, edit))
 
     async def together(
@@ -62,7 +63,7 @@ class _Filler:
         """Gives the holes that have to be taken one at a time."""
         asked, text = [self._now(hole) for hole in holes], applied(self._edits, self._text)
         answers = await self._engine.prove_together(
-            self._path, text, asked, self._effort, self._refuted, progressed
+            self._path, text, asked, self._effort, self._false, progressed
         )
         for hole, now in zip(holes, asked, strict=True):
             if now in answers:
@@ -78,7 +79,7 @@ class _Filler:
                 [asked],
                 self._effort,
                 wait_for_index=True,
-                refuted=self._refuted,
+                false=self._false,
                 on_answer=lambda _: progressed(0),
             )
         except WorkerLostError as loss:

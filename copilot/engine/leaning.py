@@ -24,7 +24,7 @@ class Leaning:
         return tuple(sorted({lemma.name for lemma in self.lemmas}))
 
 
-async def constants_in(site: Site, proofs: Iterable[Proof]) -> set[str]:
+async def _constants_in(site: Site, proofs: Iterable[Proof]) -> set[str]:
     """The term tells, since `simp` may use a lemma that the script does not name."""
     found: set[str] = set()
     for proof in proofs:
@@ -32,16 +32,18 @@ async def constants_in(site: Site, proofs: Iterable[Proof]) -> set[str]:
             script = (proof.tactic, RERUN_SECONDS)
             (outcome,) = await site.screen(proof.subgoal.state, [script], inspect=True)
             found |= outcome.leans or set()
-        found |= (proof.leans or set()) | await constants_in(site, proof.branches)
+        found |= (proof.leans or set()) | await _constants_in(site, proof.branches)
     return found
 
 
-async def leaning_on(
-    site: Site, constants: Collection[str], refuted: Collection[str] = (), *, hasty: bool = False
-) -> Leaning:
-    """Tests each unproved lemma among some constants, and every unproved one that it rests on."""
-    found = await site.unproved(constants, EARLIER_PROOFS_SECONDS, hasty=hasty) if constants else []
-    lemmas = [lemma for lemma in found if lemma.direct]
+async def unproved_among(site: Site, constants: Collection[str]) -> list[Unproved]:
+    found = await site.unproved(constants, EARLIER_PROOFS_SECONDS) if constants else []
+    return [lemma for lemma in found if lemma.direct]
+
+
+async def leaning_of(site: Site, proofs: Iterable[Proof], refuted: Collection[str]) -> Leaning:
+    """Tests each unproved lemma that the proofs use, and every unproved one that it rests on."""
+    lemmas = await unproved_among(site, await _constants_in(site, proofs))
     for lemma in lemmas:
         supports = await site.unproved([lemma.constant], EARLIER_PROOFS_SECONDS)
         for one in sorted(supports, key=lambda one: one.direct):

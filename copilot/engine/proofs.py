@@ -8,11 +8,12 @@ from dataclasses import replace
 
 from copilot.engine.confirm import Place, Wording, confirm
 from copilot.engine.graph import sources_of
-from copilot.engine.leaning import Leaning, constants_in, leaning_on
+from copilot.engine.leaning import Leaning, leaning_of
 from copilot.engine.polish import Polisher
 from copilot.engine.script import Proof, Style, bulleted, renamed, write
 from copilot.engine.search import Search
 from copilot.lean.names import identifiers
+from copilot.lean.worker import ignore_outcome
 from copilot.propose import listed
 
 POLISH_SECONDS = 1.5
@@ -50,10 +51,10 @@ class Proofs:
     ) -> Wording | None:
         polisher = Polisher(self._site, POLISH_SECONDS, self._place.typed, hasty=hasty)
         polished = [await polisher.polish(proof) for proof in proofs]
-        found = await self._confirm(polished, sources, hasty=hasty)
+        found = await self._confirm(polished, sources)
         if found or polished == proofs:
             return found
-        return await self._confirm(proofs, sources, hasty=hasty)
+        return await self._confirm(proofs, sources)
 
     def _joined(self, scripts: list[str]) -> list[str]:
         """Scripts for the whole hole, from one for each of its goals."""
@@ -64,36 +65,30 @@ class Proofs:
         either = gap.join(script.replace("\n", "\n  ") for script in distinct)
         return [*distinct, f"first{gap}{either}", f"solve{gap}{either}"]
 
-    async def _leaning(self, proofs: list[Proof], *, hasty: bool) -> Leaning:
-        constants = await constants_in(self._site, proofs)
-        return await leaning_on(self._site, constants, self._place.refuted, hasty=hasty)
-
-    async def _confirm(
-        self, proofs: list[Proof], sources: tuple[str, ...], *, hasty: bool = False
-    ) -> Wording | None:
+    async def _confirm(self, proofs: list[Proof], sources: tuple[str, ...]) -> Wording | None:
         """The first way of writing the proofs that Lean accepts."""
-        self.leaning = await self._leaning(proofs, hasty=hasty)
-        if self.leaning.objection:
+        # To run the proofs of the file's own lemmas takes about as long as the check does.
+        looking = asyncio.create_task(leaning_of(self._site, proofs, self._place.refuted))
+        looking.add_done_callback(ignore_outcome)
+        try:
+            found = await self._worded(proofs, sources)
+            self.leaning = await looking
+        finally:
+            looking.cancel()
+        if not found or self.leaning.objection:
             return None
+        found = replace(found, unproved=self.leaning.names)
+        self._found.setdefault(found.script, (found, proofs))
+        return found
+
+    async def _worded(self, proofs: list[Proof], sources: tuple[str, ...]) -> Wording | None:
         ways = (self._joined([renamed(proof, style) for proof in proofs]) for style in Style)
         for script in dict.fromkeys(script for scripts in ways for script in scripts):
             if script in self._found:
                 return self._found[script][0]
-            if found := await confirm(self._place, script, sources, self.leaning.names):
-                self._found[found.script] = (found, proofs)
+            if found := await confirm(self._place, script, sources, ()):
                 return found
         return None
-
-    async def look_closer(self, found: Wording) -> Wording | None:
-        """A proof that was shown in haste may turn out to use a lemma whose proof has an error."""
-        proofs = self._found[found.script][1]
-        self.leaning = await self._leaning(proofs, hasty=False)
-        del self._found[found.script]
-        if self.leaning.objection:
-            return None
-        found = replace(found, unproved=self.leaning.names)
-        self._found[found.script] = (found, proofs)
-        return found
 
     async def improve(self) -> None:
         """The work on a proof that can wait until it has been shown."""

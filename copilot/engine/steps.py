@@ -2,7 +2,7 @@
 
 from copilot.engine.confirm import Place, Wording, confirm
 from copilot.engine.graph import Step, sources_of
-from copilot.engine.leaning import constants_in, leaning_on
+from copilot.engine.leaning import leaning_of
 from copilot.engine.polish import Polisher
 from copilot.engine.script import Proof, Style, as_bullet, renamed, write
 from copilot.engine.search import Search
@@ -45,7 +45,7 @@ class Steps:
     async def _confirm(self, step: Step, proof: Proof) -> Wording | None:
         site = self._place.site
         proof = await Polisher(site, POLISH_SECONDS, self._place.typed).polish(proof)
-        leaning = await leaning_on(site, await constants_in(site, [proof]), self._place.refuted)
+        leaning = await leaning_of(site, [proof], self._place.refuted)
         if leaning.objection:
             return None
         scripts = [renamed(proof, style) for style in Style]

@@ -153,12 +153,8 @@ class PluginSite:
             self._tested[lemma] = values
         return values
 
-    async def unproved(
-        self, names: Collection[str], seconds: float, *, hasty: bool = False
-    ) -> list[Unproved]:
-        found = await self._request(
-            "unproved", seconds, site=self._number, names=list(names), hasty=hasty
-        )
+    async def unproved(self, names: Collection[str], seconds: float) -> list[Unproved]:
+        found = await self._request("unproved", seconds, site=self._number, names=list(names))
         return [Unproved(**one) for one in found]
 
     async def parsing(self, scripts: Sequence[str]) -> set[str]:

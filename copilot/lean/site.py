@@ -140,13 +140,8 @@ class Site(Protocol):
         The hypotheses hold for them, but for those in `ignore`.
         """
 
-    async def unproved(
-        self, names: Collection[str], seconds: float, *, hasty: bool = False
-    ) -> list[Unproved]:
-        """For the file's own, their proofs are run. What the time does not reach is unproved.
-
-        Haste trusts the file's own as long as no `sorry` and no error shows above without that.
-        """
+    async def unproved(self, names: Collection[str], seconds: float) -> list[Unproved]:
+        """For the file's own, their proofs are run. What the time does not reach is unproved."""
 
     async def parsing(self, scripts: Sequence[str]) -> set[str]:
         """Those of the scripts that are tactics here."""

@@ -58,6 +58,12 @@ class Node:
             if not node.kind.endswith(("quot", "quotSeq", "Quot")):
                 pending += reversed(node.children)
 
+    def is_in(self, kind: str) -> bool:
+        node = self.parent
+        while node and node.kind != kind:
+            node = node.parent
+        return node is not None
+
     def find(self, *kinds: str) -> list["Node"]:
         return [node for node in self.walk() if node.kind in kinds]
 

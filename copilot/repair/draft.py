@@ -125,19 +125,19 @@ class Draft:
         is_late = step and _MISSING_CASE.match(error.text)
         return Fault(error, step.stop if step and is_late else error.start, step)
 
-    def is_absorbed(self, fault: Fault) -> bool:
-        """Whether a `sorry` may take what the failing step leaves, so that any step would pass."""
-        step = fault.step
-        if step is None:
-            return any(self.start <= one.start < self.stop for one in self.command.sorries)
-        if fault.unfinished or fault.missing_case:
+    def absorbs(self, edit: Edit) -> bool:
+        """Whether a `sorry` may take the goals that an edit leaves, so that any edit would pass."""
+        tokens = self.command.tokens_in(edit.start, edit.stop)
+        if len(tokens) == 1 and tokens[0].is_in("Tactic.inductionAltLHS"):
             return False
-        start, own = step.start, step
-        while not step.block.closes and step.block.parent:
-            step = step.block.parent
-        # These leave no goal but the one that they state.
-        stop = own.stop if own.keyword in ("exact", "calc") else step.block.stop
-        return any(start <= one.start < stop for one in self.command.sorries)
+        first, last = (tokens[0].start, tokens[-1].stop) if tokens else (edit.start, edit.start)
+        around = [b for b in self.blocks if b.closes and b.start <= first and last <= b.stop]
+        start, stop = self.start, self.stop
+        if around:
+            stop = around[-1].stop
+            start = max(step.start for step in around[-1].tactics if step.start <= first)
+        kept = (one for one in self.command.sorries if not edit.start <= one.start < edit.stop)
+        return any(start <= one.start < stop for one in kept)
 
     def after(self, change: Change, verdict: Verdict) -> "Draft":
         growth, command = len(verdict.command.text) - len(self.text), verdict.command

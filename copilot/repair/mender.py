@@ -11,8 +11,8 @@ from pathlib import Path
 from copilot.engine import Effort, Engine
 from copilot.engine.edits import check_edits, may_change
 from copilot.engine.holes import Hole
-from copilot.engine.leaning import leaning_on
-from copilot.lean.site import Site
+from copilot.engine.leaning import unproved_among
+from copilot.lean.site import Site, Unproved
 from copilot.lean.tactics import Tactic
 from copilot.repair.draft import Change, Draft, Fault, brief
 from copilot.repair.layout import replacing, separator
@@ -43,7 +43,9 @@ class Mender:
         self._sites = contextlib.AsyncExitStack()
         self._spots: dict[tuple[str, int], Spot | None] = {}
         self._tried: set[str] = set()
-        self._authors: frozenset[str] | None = None
+        self._first: Draft | None = None
+        """The author's proof, as soon as it parses."""
+        self._used: frozenset[str] | None = None
         self.refutation: Refutation | None = None
 
     async def mend(self, draft: Draft) -> Draft | None:
@@ -64,6 +66,7 @@ class Mender:
     async def _without_errors(self, draft: Draft) -> Draft | None:
         if draft.command.failure is not None:
             return await self._past_slip(draft)
+        self._first, self._used = draft, None
         while draft.faults:
             if not (better := await self._settle(draft, self._seconds)):
                 return None
@@ -81,7 +84,7 @@ class Mender:
                 if all(fault.at != change.edit.start for fault in after.faults):
                     break
             elif not after.faults:
-                return after
+                return await self._without_errors(after)
             leads.append(after)
         for lead in sorted(leads, key=lambda lead: -lead.faults[0].at)[:2]:
             if mended := await self._without_errors(lead):
@@ -106,25 +109,22 @@ class Mender:
             or len(after.command.sorries) > len(draft.command.sorries)
         ):
             return None
-        leaning = await leaning_on(self._site, verdict.leans)
-        for lemma in leaning.lemmas:
-            if not await self._is_authors(draft, lemma.constant, lemma.name):
-                return None
-        return replace(after, unproved=leaning.names)
+        lemmas = await unproved_among(self._site, verdict.leans)
+        if parsed and not all([await self._is_authors(lemma) for lemma in lemmas]):
+            return None
+        return replace(after, unproved=tuple(sorted({lemma.name for lemma in lemmas})))
 
-    async def _is_authors(self, draft: Draft, constant: str, name: str) -> bool:
-        """Whether the proof cited or used an unproved lemma before any change."""
-        written = names_in(draft, 0, len(draft.text))
-        if name in draft.unproved or draft.command.failure is not None:
+    async def _is_authors(self, lemma: Unproved) -> bool:
+        """Whether the proof cited or used an unproved lemma before it was changed."""
+        first = self._first
+        assert first
+        cited = (token.text.removeprefix("_root_.") for token in names_in(first, 0, first.stop))
+        if any(f".{lemma.name}".endswith(f".{name}") for name in cited):
             return True
-        if any(f".{name}".endswith(f".{token.text.removeprefix('_root_.')}") for token in written):
-            return True
-        if self._authors is None:
-            verdict = await self._site.check(
-                self._site.baseline.command.text, CHECK_SECONDS, audit=True
-            )
-            self._authors = verdict.leans if verdict else frozenset()
-        return constant in self._authors
+        if self._used is None:
+            verdict = await self._site.check(first.text, CHECK_SECONDS, audit=True)
+            self._used = verdict.leans if verdict else frozenset()
+        return lemma.constant in self._used
 
     async def _spot(self, draft: Draft, step: Tactic | None) -> Spot | None:
         """The goals before a step, or those of the whole proof."""
@@ -147,11 +147,10 @@ class Mender:
     async def _settle(self, draft: Draft, seconds: float) -> Draft | None:
         """A draft in which the block of the first error checks."""
         fault, began = draft.faults[0], time.monotonic()
-        if draft.is_absorbed(fault):
-            return await self._prove_anew(draft, fault, began + seconds)
         lead: Draft | None = None
         followed = False
         async for changes, step, until in self._small_changes(draft, began, seconds):
+            changes = [change for change in changes if not draft.absorbs(change.edit)]
             async for change in self._screened(draft, changes, step, until):
                 if not (after := await self._check(draft, change)):
                     continue

@@ -227,9 +227,7 @@ class EditSite:
     ) -> dict[str, str] | None:
         return None  # Only the plugin can enumerate values.
 
-    async def unproved(
-        self, names: Collection[str], seconds: float, *, hasty: bool = False
-    ) -> list[Unproved]:
+    async def unproved(self, names: Collection[str], seconds: float) -> list[Unproved]:
         asking = "".join(f"\n#print axioms {name}" for name in names if "._proof_" not in name)
         async with self._turn:
             messages = await self._messages(self._text, asking)

@@ -18,8 +18,6 @@ structure Checkpoint where
   state : Command.State
   /-- The environment with the proofs of the last command, once somebody has needed them. -/
   proved : IO.Ref (Option Environment)
-  /-- Whether a command above shows a `sorry` or an error, even without its proofs. -/
-  doubtful : Bool := false
 
 def Checkpoint.pos (c : Checkpoint) : Nat := c.parser.pos.byteIdx
 
@@ -106,13 +104,11 @@ partial def checkpointAt (header : Command.State) (input : InputContext) (pos : 
   let (old, kept) ← checkpoints.get
   let limit := min pos (commonPrefix old text)
   let rec go (current : Checkpoint) (earlier : List Checkpoint) (known : Option Checkpoint) := do
-    let (stx, parser, errors) := current.parse input
+    let (stx, parser, _) := current.parse input
     if pos < parser.pos.byteIdx || isTerminalCommand stx then return (current, earlier)
     if let some next := known.filter (·.pos == parser.pos.byteIdx) then
       return ← go next (current :: earlier) none
-    let state ← skipping current.state input stx token
-    let doubtful := current.doubtful || (errors ++ state.messages).hasErrors || (stx.find? isSorry).isSome
-    let next := ⟨parser, state, ← IO.mkRef none, doubtful⟩
+    let next := ⟨parser, ← skipping current.state input stx token, ← IO.mkRef none⟩
     checkpoints.set (text, next :: current :: earlier)
     go next (current :: earlier) none
   -- Where a command ends depends on what follows it, so the last unchanged one is parsed again.

@@ -98,8 +98,9 @@ private def definitions (target : Expr) (direct : List Name) (terms : Array Expr
 /-- What `if` and `match` look at, also one step inside the user's own definitions. -/
 private def scrutinised (direct : List Name) (terms : Array Expr) : MetaM (Array Expr) := do
   let own ← direct.filterM fun name => return (← origin name) != "library"
-  let calls := terms.filter fun term => own.any term.isAppOf
-  let bodies ← (calls.take 6).filterMapM fun call => unfoldDefinition? call
+  let calls := terms.filter fun term => term.hasFVar && own.any term.isAppOf
+  let bodies ← (calls.take 6).filterMapM fun call =>
+    tryCatchRuntimeEx (unfoldDefinition? call) fun _ => pure none
   let found ← (terms ++ subtermsOf bodies).flatMapM fun term => do
     let arguments := term.getAppArgs
     if [``ite, ``dite, ``cond].any term.isAppOf then return arguments.extract 1 2

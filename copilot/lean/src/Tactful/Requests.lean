@@ -87,9 +87,7 @@ initialize register "unproved" fun params _ timer => do
   let { checkpoint, earlier, input, .. } ← siteOf params
   let token ← timer (← field params "ms")
   let env := checkpoint.state.env.setExporting false
-  let trusting := (← field params "hasty") && !checkpoint.doubtful
-  let names := ((← field (α := Array String) params "names").map (·.toName)).filter fun name =>
-    env.contains name && (env.isImportedConst name || !trusting)
+  let names := ((← field (α := Array String) params "names").map (·.toName)).filter env.contains
   let (_, answers) ← StateRefT'.run (s := {}) <| names.forM fun name =>
     -- What the time does not reach is not known to be proved.
     try discard (isUnproved (checkpoint :: earlier) input token env name)
