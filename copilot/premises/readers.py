@@ -114,6 +114,10 @@ class OleanReader:
         self._send("imports", module)
         return tuple(dict.fromkeys(Import(*pair) for pair in self._receive()))
 
+    def terms(self, module: str) -> Any:
+        self._send("terms", module)
+        return self._receive()
+
     def declarations(self, module: str, olean: str) -> list[Declaration]:
         self._send("declarations", module)
         references = References.read(olean)

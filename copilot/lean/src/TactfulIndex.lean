@@ -3,6 +3,7 @@ import Lean.DeclarationRange
 import Lean.Linter.Deprecated
 import Lean.Meta.Tactic.Simp.Attr
 import Tactful.Premises.Statement
+import Tactful.Terms
 
 /-!
 The indexing process: `lean --plugin=<this library>` answers one request a line, until stdin ends.
@@ -21,6 +22,8 @@ structure State where
   /-- The modules whose constants, and whose imports' constants, are in `constants`. -/
   entered : NameHashSet := {}
   constants : Std.HashMap Name (Expr × Bool) := {}
+  /-- For each module, what it or its imports export that rests on a `sorry`. -/
+  unproved : Std.HashMap Name NameSet := {}
 
 abbrev IndexM := StateRefT State IO
 
@@ -77,10 +80,45 @@ unsafe def declarations (module : Name) : IndexM Json := do
     return declaration lookup info.name kind info.type position (docs.getD info.name "")
       (deprecated.contains info.name) (simp.contains info.name) used
 
+/-- Lean stores the axioms of each exported constant, in an extension that it keeps private. -/
+unsafe def axioms (data : ModuleData) : Array (Name × Array Name) :=
+  (data.entries.find? (privateToUserName ·.1 == `Lean.exportedAxiomsExt)).elim #[] (unsafeCast ·.2)
+
+unsafe def unproved (module : Name) : IndexM NameSet := do
+  if [`Init, `Std, `Lean, `Lake].contains module.getRoot then return {}
+  if let some known := (← get).unproved[module]? then return known
+  let data := (← readModule module).back!
+  let mut found ← data.imports.foldlM (init := {}) fun found i => return found ++ (← unproved i.module)
+  for (name, used) in axioms data do
+    if used.contains ``sorryAx then found := found.insert name
+  modify fun state => { state with unproved := state.unproved.insert module found }
+  return found
+
+/-- Where nothing rests on a `sorry`, the terms are left out: to walk them takes most of the time. -/
+unsafe def terms (module : Name) : IndexM Json := do
+  let data := (← readModule module).back!
+  let unproved ← unproved module
+  if (axioms (← readModule `Init.Prelude).back!).isEmpty then throw (.userError "Lean stores no axioms")
+  let exported := NameSet.ofArray ((axioms data).map (·.1))
+  let doubtful := data.imports.any (·.importAll) || data.constants.any fun info =>
+    if exported.contains info.name then unproved.contains info.name
+    else info.getUsedConstantsAsSet.any fun name => name == ``sorryAx || unproved.contains name
+  let ranges := Std.HashMap.ofList (entries data declRangeExt.toPersistentEnvExtension).toList
+  let constants := data.constants.filterMap fun info => do
+    guard (doubtful || ranges.contains info.name)
+    constantToJson module info ranges[info.name]? (if doubtful then info.getUsedConstantsAsSet else {})
+  let rec written : Name → Name
+    | name@(.str parent _) => if name.isInternalDetail then written parent else name
+    | name => name
+  let names := if doubtful then unproved.toList else []
+  return Json.mkObj [("constants", .arr constants), ("unproved",
+    Json.mkObj (names.map fun name => (toString name, toString (written (privateToUserName name)))))]
+
 unsafe def answer (line : String) : IndexM Json := do
   let (request, module) : String × Array String ← IO.ofExcept (Json.parse line >>= fromJson?)
   let module := module.foldl Name.mkStr .anonymous
-  if request == "imports" then imports module else declarations module
+  if request == "imports" then imports module
+  else if request == "terms" then terms module else declarations module
 
 unsafe def serve : IO Unit := do
   searchPathRef.set (← addSearchPathFromEnv [])
