@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 import functools
 import json
+import logging
 import multiprocessing
 import os
 import shutil
@@ -16,6 +17,7 @@ import psutil
 import pytest
 from cluster import LOOPBACK, two_nodes, wait_until
 
+from copilot.cli.jobs import run_with_progress
 from copilot.project import jobs, journal
 from copilot.project.fingerprint import surroundings
 from copilot.project.jobs import Limits, run_tasks, width
@@ -176,6 +178,16 @@ def test_a_crash_costs_only_its_own_file():
     assert "_crash died" in crash.error
     assert "nobody expected this" in bug.error
     assert fine.result not in (None, os.getpid())
+
+
+async def _warn(bench):
+    logging.getLogger("copilot").warning("a title: \x1b]0;mine\x07")
+
+
+def test_a_warning_of_another_process_has_no_control_characters(capfd):
+    tasks = [Task(Path(name), _warn) for name in "ab"]
+    asyncio.run(run_with_progress(tasks, Needs(1, 1), Limits(jobs=2), lambda *_: None))
+    assert capfd.readouterr().err == "tactful: a title: \ufffd]0;mine\ufffd\n" * 2
 
 
 async def _hold(gate, bench):

@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from copilot.cli.command import err, out, progress
+from copilot.cli.command import err, out, prepare_output, progress
 from copilot.errors import TactfulError
 from copilot.files import read_document
 from copilot.project.searches import SEARCH, Job, Report, search_task
@@ -100,7 +100,7 @@ async def run_with_progress(
         bench.on_index = lambda done, total: display.update(
             indexing, completed=done, total=total, visible=done < total
         )
-        await run_tasks(tasks, needs, limits, on_end, on_start, bench)
+        await run_tasks(tasks, needs, limits, on_end, on_start, bench, prepare_output)
     if resumed:
         err.print(f"Took {resumed} of {len(tasks)} files from a run that was interrupted.")
 

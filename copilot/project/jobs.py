@@ -33,7 +33,7 @@ def width(tasks: int, needs: Needs, jobs: int | None, budget: int) -> int:
 
 @contextlib.asynccontextmanager
 async def _workers(
-    tasks: int, needs: Needs, limits: Limits, bench: Bench
+    tasks: int, needs: Needs, limits: Limits, bench: Bench, prepare: Callable[[], None] | None
 ) -> AsyncIterator[tuple[Perform, int]]:
     budget = limits.memory or int(SHARE_OF_FREE_MEMORY * psutil.virtual_memory().available)
     if limits.ray and tasks:
@@ -48,7 +48,7 @@ async def _workers(
     elif (count := width(tasks, needs, limits.jobs, budget)) > 1:
         from copilot.project.processes import Processes
 
-        with contextlib.closing(Processes(needs, budget)) as processes:
+        with contextlib.closing(Processes(needs, budget, prepare)) as processes:
             yield processes.perform, count
     else:
         try:
@@ -76,8 +76,12 @@ async def run_tasks(
     on_outcome: Callable[[Task, Delivery], None],
     on_start: Callable[[Task], None] = lambda _: None,
     bench: Bench | None = None,
+    prepare: Callable[[], None] | None = None,
 ) -> None:
-    """Tasks start in the order given. `bench` serves when they run in this process."""
+    """Tasks start in the order given.
+
+    `bench` serves when they run in this process, and any other process begins with `prepare`.
+    """
     pending, keys = iter(tasks), list[str]()
 
     async def work_through(run: Perform) -> None:
@@ -90,7 +94,7 @@ async def run_tasks(
                 outcome = Delivery(error=str(error))
             on_outcome(task, outcome)
 
-    async with _workers(len(tasks), needs, limits, bench or Bench()) as (run, count):
+    async with _workers(len(tasks), needs, limits, bench or Bench(), prepare) as (run, count):
         try:
             async with asyncio.TaskGroup() as group:
                 for _ in range(count):

@@ -6,6 +6,7 @@ import multiprocessing
 import os
 import signal
 import threading
+from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 
@@ -17,7 +18,7 @@ from copilot.system import kill_tree, private_memory
 ATTEMPTS = 2
 
 
-def _follow_parent() -> None:
+def _follow_parent(prepare: Callable[[], None] | None) -> None:
     """Leave Ctrl-C to the parent, and end when it does, even if it was killed."""
 
     def wait() -> None:
@@ -25,6 +26,8 @@ def _follow_parent() -> None:
             parent.join()
             kill_tree(os.getpid())
 
+    if prepare:
+        prepare()
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=wait, daemon=True).start()
 
@@ -32,9 +35,9 @@ def _follow_parent() -> None:
 class _Process:
     """A pool to itself, since a pool that loses one process gives up the work of all."""
 
-    def __init__(self) -> None:
+    def __init__(self, prepare: Callable[[], None] | None) -> None:
         context = multiprocessing.get_context("spawn")
-        self._pool = ProcessPoolExecutor(1, context, _follow_parent)
+        self._pool = ProcessPoolExecutor(1, context, _follow_parent, (prepare,))
         self._pid = self._pool.submit(os.getpid)
 
     async def perform(self, task: Task) -> Delivery:
@@ -56,8 +59,11 @@ class _Process:
 
 
 class Processes:
-    def __init__(self, needs: Needs, budget: int) -> None:
-        self._needs, self._budget = needs, budget
+    def __init__(
+        self, needs: Needs, budget: int, prepare: Callable[[], None] | None = None
+    ) -> None:
+        """Each process begins with `prepare`, which has to be a module-level function."""
+        self._needs, self._budget, self._prepare = needs, budget, prepare
         self._busy: set[_Process] = set()
         self._idle: list[_Process] = []
 
@@ -70,7 +76,7 @@ class Processes:
             while not self._has_room():
                 self.close()
                 await asyncio.sleep(0.5)
-            process = self._idle.pop() if self._idle else _Process()
+            process = self._idle.pop() if self._idle else _Process(self._prepare)
             self._busy.add(process)
             try:
                 outcome = await process.perform(task)
