@@ -16,19 +16,29 @@ from copilot.cli.command import (
     err,
     out,
     print_json,
+    progress,
 )
 from copilot.cli.jobs import add_job_options, search_files
 from copilot.cli.searching import add_search_options
 from copilot.errors import TactfulError
-from copilot.project.searches import fill
+from copilot.project.searches import Report, fill
+from copilot.results import Result, caveat
 from copilot.text import Document
 
 if TYPE_CHECKING:
-    from copilot.project.survey import Sorry, Verdict
+    from copilot.project.declarations import File
+    from copilot.project.survey import Sorry, Survey
 
 NAMED_DEPENDENTS = 3
+NAMED_REASONS = 10
 WIDE_TERMINAL = 160
-_STYLES = {"closable": "green", "false": "bold red", "data": "yellow", "open": ""}
+_STYLES = {
+    "closable": "green",
+    "conditional": "cyan",
+    "false": "bold red",
+    "data": "yellow",
+    "open": "",
+}
 
 
 def register(commands: Commands) -> None:
@@ -47,18 +57,13 @@ def _shown(path: Path) -> Path:
     return path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path
 
 
-def _entry(sorry: "Sorry", verdict: "Verdict") -> dict[str, Any]:
-    line, column = sorry.file.document.line_column(sorry.start)
-    return {
-        "path": _shown(sorry.file.path),
-        "line": line + 1,
-        "column": column + 1,
-        "declaration": sorry.declaration.name,
-        "module": sorry.file.module,
-        "dependents": [dependent.name for dependent in sorry.dependents],
-        "state": verdict.state,
-        "detail": verdict.detail,
-    }
+def _place(file: "File", offset: int) -> dict[str, Any]:
+    line, column = file.document.line_column(offset)
+    return {"path": _shown(file.path), "line": line + 1, "column": column + 1}
+
+
+def _where(entry: Mapping[str, Any]) -> str:
+    return f"{entry['path']}:{entry['line']}:{entry['column']}"
 
 
 def _print_table(entries: Sequence[Mapping[str, Any]], searched: bool) -> None:
@@ -78,10 +83,14 @@ def _print_table(entries: Sequence[Mapping[str, Any]], searched: bool) -> None:
     for entry in entries:
         names, more = entry["dependents"], len(entry["dependents"]) - NAMED_DEPENDENTS
         needed = ", ".join(names[:NAMED_DEPENDENTS]) + (f" and {more} more" if more > 0 else "")
+        if not entry["dependentsComplete"]:
+            needed = f"{needed}, and unknown others" if needed else "unknown"
         cells = [
-            Text(f"{entry['path']}:{entry['line']}:{entry['column']}", "dim"),
+            Text(_where(entry), "dim"),
             Text(entry["declaration"], "bold"),
-            Text(f"needed by {needed}" if needed and len(columns) < len(titles) else needed, "dim"),
+            Text(
+                f"needed by: {needed}" if needed and len(columns) < len(titles) else needed, "dim"
+            ),
             Text(entry["state"], _STYLES[entry["state"]]),
             Text(entry["detail"] or ""),
         ]
@@ -92,30 +101,85 @@ def _print_table(entries: Sequence[Mapping[str, Any]], searched: bool) -> None:
 
 
 async def _search(
-    args: argparse.Namespace, sorries: Sequence["Sorry"]
-) -> tuple[dict["Sorry", "Verdict"], dict[Path, str]]:
-    from copilot.project.survey import Verdict
+    args: argparse.Namespace, found: "Survey"
+) -> tuple[dict["Sorry", Result], dict[Path, str]]:
+    texts = {s.file.path: s.file.document.text for s in found.sorries if s.start < s.stop}
+    at: dict[tuple[Path, int], Result] = {}
 
-    by_path: dict[Path, list[Sorry]] = {}
-    for sorry in sorries:
-        by_path.setdefault(sorry.file.path, []).append(sorry)
-    verdicts: dict[Sorry, Verdict] = {}
+    def on_report(path: Path, document: Document, report: Report) -> None:
+        if document.text == texts[path]:
+            at.update({(path, finding.offset): finding.result for finding in report.findings})
 
-    def on_results(path: Path, document: Document, results) -> None:
-        if document.text == by_path[path][0].file.document.text:
-            entries = (Verdict.of(entry) for _, entry in results)
-            verdicts.update(zip(by_path[path], entries, strict=True))
+    errors = {file.path: file.unknown or "" for file in found.asked if not file.loaded}
+    paths, job = [p for p in texts if p not in errors], functools.partial(fill, seconds=args.time)
+    errors |= await search_files(args, job, paths, lambda *_: True, on_report)
+    failed = {path: Result(remark=error) for path, error in errors.items()}
+    return {
+        sorry: at.get((sorry.file.path, sorry.start)) or failed.get(sorry.file.path, sorry.untried)
+        for sorry in found.sorries
+    }, errors
 
-    job = functools.partial(fill, seconds=args.time)
-    errors = await search_files(args, job, list(by_path), bool, on_results)
-    for path, error in errors.items():
-        verdicts.update(dict.fromkeys(by_path[path], Verdict("open", error)))
-    return verdicts, errors
+
+def _report(
+    found: "Survey", results: Mapping["Sorry", Result], errors: Mapping[Path, str]
+) -> dict[str, Any]:
+    entries = [_place(s.file, s.start) | s.to_json(result) for s, result in results.items()]
+    states = Counter(entry["state"] for entry in entries)
+    return {
+        "sorries": entries,
+        "counts": {state: states[state] for state in _STYLES},
+        "resting": [
+            _place(found.files[one], one.start) | {"declaration": one.name, "unproved": names}
+            for one, names in found.resting.items()
+        ],
+        "rejected": [
+            _place(file, error.start) | {"message": error.text}
+            for file in found.asked
+            for error in file.errors
+        ],
+        "unchecked": [
+            {"path": _shown(file.path), "reason": file.unknown}
+            for file in found.asked
+            if file.unknown
+        ],
+        "errors": [{"path": _shown(path), "error": error} for path, error in errors.items()],
+    }
+
+
+def _tell(args: argparse.Namespace, found: "Survey", report: Mapping[str, Any]) -> None:
+    if entries := report["sorries"]:
+        _print_table(entries, searched=not args.no_search)
+    for one in report["resting"]:
+        out.print(f"{_where(one)}: {one['declaration']} {caveat(tuple(one['unproved']))}")
+    for one in report["rejected"]:
+        err.print(f"{_where(one)}: error: {one['message']}")
+    for reason in list(dict.fromkeys(one["reason"] for one in report["unchecked"]))[:NAMED_REASONS]:
+        err.print(f"tactful: {reason}")
+    sentences = []
+    if entries:
+        waiting = {d for sorry in found.sorries for d in sorry.dependents if not d.sorries}
+        least = "" if all(sorry.complete for sorry in found.sorries) else "at least "
+        kinds = ", ".join(f"{count} {state}" for state, count in report["counts"].items() if count)
+        sentences.append(f"Sorries: {len(entries)} ({kinds}).")
+        sentences.append(f"Declarations that wait: {least}{len(waiting)}.")
+    tallies = {
+        "Declarations that use unproved imports": len(report["resting"]),
+        "Files that Lean rejects": len({one["path"] for one in report["rejected"]}),
+        "Files that could not be checked": len(
+            {one["path"] for one in report["unchecked"] + report["errors"]}
+        ),
+    }
+    if sentences := sentences + [f"{what}: {count}." for what, count in tallies.items() if count]:
+        err.print(" ".join(sentences))
+    else:
+        out.print("No sorry is left.")
+    if report["counts"]["closable"]:
+        err.print(f"`tactful prove {args.path} --write` fills those that are closable.")
 
 
 async def run(args: argparse.Namespace) -> int:
     from copilot.project.page import page
-    from copilot.project.survey import Verdict, survey
+    from copilot.project.survey import Surveyor
 
     if not args.path.exists():
         raise TactfulError(f"{args.path} does not exist")
@@ -123,28 +187,24 @@ async def run(args: argparse.Namespace) -> int:
         raise TactfulError(f"--html would overwrite {args.html}: name a file such as status.html")
     if args.html and not args.html.parent.is_dir():
         raise TactfulError(f"cannot write {args.html}: its folder does not exist")
-    found, asked = survey(args.path, proved_too=bool(args.html)), args.path.resolve()
-    sorries = [sorry for sorry in found.sorries if sorry.file.path.is_relative_to(asked)]
+    with progress() as display:
+        task = display.add_task("Asking Lake what is built", total=None)
+        found = await Surveyor(
+            lambda path, done, total: display.update(
+                task, description=f"Checking {path.name}", completed=done, total=total
+            )
+        ).survey(args.path)
     for error in found.unreadable.values():
         err.print(f"tactful: {error}")
-    tried, errors = ({}, {}) if args.no_search else await _search(args, sorries)
-    errors |= found.unreadable
-    verdicts = {sorry: tried.get(sorry, Verdict()) for sorry in sorries}
-    entries = [_entry(sorry, verdict) for sorry, verdict in verdicts.items()]
-    states = Counter(entry["state"] for entry in entries)
-    counts = {state: states[state] for state in _STYLES}
+    untried = {sorry: sorry.untried for sorry in found.sorries}
+    results, errors = (untried, {}) if args.no_search else await _search(args, found)
+    report = _report(found, results, {**errors, **found.unreadable})
     if args.json:
-        failures = [{"path": _shown(path), "error": error} for path, error in errors.items()]
-        print_json({"sorries": entries, "counts": counts, "errors": failures})
-    elif entries:
-        _print_table(entries, searched=not args.no_search)
-        waiting = {d for sorry in sorries for d in sorry.dependents if not d.sorries}
-        kinds = ", ".join(f"{count} {state}" for state, count in counts.items() if count)
-        err.print(f"Sorries: {len(entries)} ({kinds}). Declarations that wait: {len(waiting)}.")
-        if counts["closable"]:
-            err.print(f"`tactful prove {args.path} --write` fills those that are closable.")
-    elif not errors:
-        out.print("No sorry is left.")
+        print_json(report)
+    else:
+        _tell(args, found, report)
     if args.html:
-        args.html.write_text(page(found, verdicts), "utf-8")
-    return FAILED if errors else GOALS_REMAIN if entries else DONE
+        args.html.write_text(page(found, results), "utf-8")
+    if not report["errors"] and any(report[key] for key in ("sorries", "resting", "rejected")):
+        return GOALS_REMAIN
+    return FAILED if report["errors"] or report["unchecked"] else DONE

@@ -1,148 +1,118 @@
-"""The declarations of one file, and the names that each uses."""
+"""The declarations of one file with their sorries, from as much as Lean can tell."""
 
-import json
-import re
-from bisect import bisect_right
+from bisect import bisect_right, insort
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from copilot.errors import TactfulError
+from copilot.lean.audit import Audit, audit, command_at, hidden_sorries
+from copilot.lean.site import Message
+from copilot.lean.syntax import Command
+from copilot.lean.terms import Constant, Terms
+from copilot.lean.textual.outline import guess_outline
+from copilot.lean.workspace import Workspace
+from copilot.project.built import Built
 from copilot.text import Document
 
-_DECLARING = {
-    *("theorem", "lemma", "def", "abbrev", "instance", "example"),
-    *("structure", "class", "inductive", "axiom", "opaque"),
-}
-# Commands that `commands` does not know, and so leaves at the end of the one before.
-_TRAILER = re.compile(
-    r"^(?:(?:open|export|set_option|universe|include|omit|alias|irreducible_def|infix[lr]?|prefix"
-    r"|postfix|macro_rules|elab_rules|deriving instance)\b|@\[)",
-    re.M,
-)
-_OPEN = re.compile(r"(?<![\w.])open[ ]+([^\n(]*)")
-_PRIVATE = re.compile(r"^_private\..*?\.0\.")
+NO_PLUGIN = "the plugin does not compile with this Lean, so the proof terms cannot be read"
 
 
 @dataclass(eq=False)
-class Declaration:
-    module: str
-    keyword: str
+class Vertex:
+    """A declaration as the user wrote it, with its constructors, fields and `where` helpers."""
+
     name: str
     start: int
     stop: int
-    namespace: tuple[str, ...] = ()
-    anonymous: bool = False
-    private: bool = False
-    visible_from: int = 0
-    """Where in its own file it can first be named."""
+    constants: list[Constant] = field(default_factory=list)
     sorries: list[tuple[int, int]] = field(default_factory=list)
-    defines: set[str] = field(default_factory=set)
-    """With an index, also its constructors, fields and `where` helpers."""
-    references: set[tuple[str, str]] = field(default_factory=set)
-    """The module and full name of each constant that it uses, from the index."""
-    mentions: set[str] = field(default_factory=set)
-    """Without an index, the names in it as they are written."""
-    opened: frozenset[str] = frozenset()
+    """One that the text does not show has an empty range."""
+    rejected: bool = False
 
 
-def _written(module: str, document: Document) -> list[Declaration]:
-    text, found = mask(document.text), []
-    scopes: list[tuple[str, str | None, int]] = []
-    for command in commands(document.text):
-        keyword, name = command.keyword, command.name
-        parts: list[str | None] = [*name.split(".")] if name else [None]
-        if keyword in ("namespace", "section", "mutual"):
-            scopes += [(keyword, part, command.start) for part in parts]
-        elif keyword == "end":
-            del scopes[-len(parts) :]
-        elif keyword in _DECLARING:
-            head = text.index(keyword, command.start) + len(keyword)
-            if keyword == "example":
-                name = None
-            elif keyword == "class" and name in ("inductive", "abbrev"):
-                second = IDENTIFIER.search(text, text.index(name, head) + len(name))
-                name = second[0] if second else None
-            outer = [part for kind, part, _ in scopes if kind == "namespace" and part]
-            line = document.line_column(head)[0] + 1
-            full = ".".join([*outer, name]) if name else f"{keyword} at {module}:{line}"
-            _, rooted, full = full.rpartition("_root_.")
-            trailer = _TRAILER.search(text, head, command.stop)
-            declaration = Declaration(
-                module,
-                keyword,
-                full,
-                command.start,
-                trailer.start() if trailer else command.stop,
-                tuple(full.split(".")[:-1] if name and not rooted else outer),
-                anonymous=name is None,
-                private="private" in text[command.start : head].split(),
-                visible_from=next(
-                    (at for kind, _, at in scopes if kind == "mutual"), command.start
-                ),
-                defines={full} if name else set(),
-            )
-            found.append(declaration)
-    return found
+@dataclass(eq=False)
+class File:
+    path: Path
+    module: str
+    document: Document
+    terms: Terms = field(default_factory=Terms)
+    vertices: list[Vertex] = field(default_factory=list)
+    errors: Sequence[Message] = ()
+    unknown: str | None = None
+    """Why what it uses is not known."""
+    loaded: bool = True
 
-
-def _around(declarations: list[Declaration], offset: int) -> Declaration | None:
-    index = bisect_right(declarations, offset, key=lambda declaration: declaration.start)
-    return declarations[index - 1] if index and offset < declarations[index - 1].stop else None
-
-
-def _indexed(module: str, document: Document, index: Path) -> list[Declaration]:
-    """With what Lean recorded for go-to-definition."""
-    found, record = _written(module, document), json.loads(index.read_bytes())
-    unconfirmed = {one for one in found if one.keyword in ("theorem", "lemma")}
-    for name, at in sorted(record["decls"].items(), key=lambda item: item[1][:2]):
-        name, place = _PRIVATE.sub("", name), document.from_utf16(*at[4:6])
-        if (declaration := _around(found, place)) is None:
-            span = document.from_utf16(*at[:2]), document.from_utf16(*at[2:4])
-            found.append(declaration := Declaration(module, "declaration", name, *span))
-            found.sort(key=lambda one: one.start)
-        elif declaration.anonymous and declaration.keyword == "instance":
-            declaration.name, declaration.anonymous = name, False
-        declaration.defines.add(name)
-    for key, places in record["references"].items():
-        if not (constant := json.loads(key).get("c")):
-            continue
-        name, defined = _PRIVATE.sub("", constant["n"]), places["definition"]
-        if defined and (owner := _around(found, document.from_utf16(*defined[:2]))):
-            owner.defines.add(name)
-            if name == owner.name:
-                unconfirmed.discard(owner)
-        for usage in places["usages"]:
-            if user := _around(found, document.from_utf16(*usage[:2])):
-                user.references.add((constant["m"], name))
-    if unconfirmed:
-        raise ValueError("the index is of another text, whatever its date says")
-    return found
-
-
-def _mentioning(module: str, document: Document) -> list[Declaration]:
-    text, found = mask(document.text), _written(module, document)
-    opens = [(one.start(), IDENTIFIER.findall(one[1])) for one in _OPEN.finditer(text)]
-    for declaration in found:
-        names = IDENTIFIER.finditer(text, declaration.start, declaration.stop)
-        # The dot of `(f x).symm` is kept: it says that the namespace comes from a type.
-        declaration.mentions = {
-            "." * (text[n.start() - 1 : n.start()] == ".") + n[0] for n in names
-        }
-        declaration.opened = frozenset(
-            name for at, opened in opens if at < declaration.stop for name in opened
+    def vertex_at(self, offset: int) -> Vertex | None:
+        index = bisect_right(self.vertices, offset, key=lambda vertex: vertex.start)
+        return (
+            self.vertices[index - 1] if index and offset < self.vertices[index - 1].stop else None
         )
-    return found
+
+    def _unnamed(self, keyword: str, offset: int) -> str:
+        return f"{keyword} at {self.module}:{self.document.line_column(offset)[0] + 1}"
+
+    def _vertex_for(self, commands: Sequence[Command], offset: int) -> Vertex:
+        """Not all that can hold a `sorry` or an error leaves a constant."""
+        if vertex := self.vertex_at(offset):
+            return vertex
+        command = command_at(commands, offset)
+        if one := command.declaration_at(offset):
+            name = one.full_name or self._unnamed(one.keyword.text, one.keyword.start)
+            vertex = Vertex(name, one.start, max(one.node.stop, offset + 1))
+        else:
+            vertex = Vertex(self._unnamed("command", offset), offset, offset + 1)
+        # An error may lie just past the end of its declaration.
+        if known := self.vertex_at(vertex.start):
+            return known
+        insort(self.vertices, vertex, key=lambda vertex: vertex.start)
+        return vertex
+
+    def describe(self, commands: Sequence[Command], holes: Sequence[int] = ()) -> None:
+        placed = [(one.span, one) for one in self.terms.constants if one.span]
+        for (start, stop), one in sorted(placed, key=lambda p: (p[0][0], -p[0][1], p[1].shown)):
+            if (vertex := self.vertex_at(start)) is None:
+                name = self._unnamed("example", start) if one.is_example else one.shown
+                self.vertices.append(vertex := Vertex(name, start, stop))
+            vertex.constants.append(one)
+        shown = [(one.start, one.stop) for command in commands for one in command.sorries]
+        hidden = [(at, at) for at in hidden_sorries(commands, holes, self.errors)]
+        for span in sorted(shown + hidden):
+            self._vertex_for(commands, span[0]).sorries.append(span)
+        for error in self.errors if commands else ():
+            self._vertex_for(commands, error.start).rejected = True
+
+    def guess(self, reason: str) -> None:
+        self.unknown, self.loaded = reason, False
+        self.describe(guess_outline(self.document.text))
+
+    async def examine(self, workspace: Workspace, built: Built | None) -> None:
+        """A built file needs a worker only if it has a `sorry`, and then none of its proofs runs.
+
+        Examples are the exception, since no `.olean` has them.
+        """
+        path, text = self.path, self.document.text
+        if built and not (built.warns or built.terms.holes or shows_sorry(text)):
+            self.terms = built.terms
+            return self.describe(())
+        try:
+            commands = await workspace.outline(path, text)
+            examples = (d for c in commands for d in c.declarations if d.keyword.text == "example")
+            needed = not built or any(examples)
+            found = await audit(workspace, path, text, terms=True) if needed else Audit(())
+        except (TactfulError, OSError) as error:
+            return self.guess(str(error))
+        if built:
+            more = found.terms or Terms()
+            constants = (*built.terms.constants, *(one for one in more.constants if one.is_example))
+            self.terms = Terms(constants, {**more.unproved, **built.terms.unproved})
+        else:
+            self.terms, self.errors = found.terms or Terms(), found.errors
+            self.unknown = None if found.terms else NO_PLUGIN
+        return self.describe(commands, self.terms.holes + found.holes)
 
 
-def declarations(module: str, document: Document, index: Path | None) -> list[Declaration]:
-    """In the order of the file. `index` is the `.ilean` file that was built from this very text."""
-    try:
-        found = _indexed(module, document, index) if index else _mentioning(module, document)
-    except (OSError, ValueError, KeyError, TypeError):  # Other versions of Lean, other formats.
-        found = _mentioning(module, document)
-    for start, stop in sorries(document.text):
-        if (owner := _around(found, start)) is None:
-            name = f"command at {module}:{document.line_column(start)[0] + 1}"
-            found.append(owner := Declaration(module, "command", name, start, stop, anonymous=True))
-            found.sort(key=lambda one: one.start)
-        owner.sorries.append((start, stop))
-    return found
+def shows_sorry(text: str) -> bool:
+    """As far as the text tells. Large libraries have the word in many a comment."""
+    words = "sorry" in text or "admit" in text
+    return words and any(command.sorries for command in guess_outline(text))

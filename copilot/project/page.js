@@ -1,16 +1,19 @@
 "use strict";
 const MEANINGS = {
   false: "Tactful found a counterexample",
+  rejected: "Lean rejects it",
   closable: "Tactful can close every sorry in it",
+  conditional: "Tactful can close it, but with unproved lemmas",
   ready: "Ready to prove: all that it uses is done",
   blocked: "Not proved, and uses what is not done",
   data: "Data or a statement is missing",
+  unknown: "What it uses is unknown",
   waiting: "Written, but depends on a sorry",
   proved: "Done, with all that it uses",
 };
 const HALF_HEIGHT = 19;
 const $ = (selector) => document.querySelector(selector);
-const { project, size, nodes } = JSON.parse($("#graph").textContent);
+const { project, size, nodes, resting, rejected, unchecked, complete } = JSON.parse($("#graph").textContent);
 const svg = $("main svg");
 const edges = [];
 
@@ -62,12 +65,14 @@ function select(chosen) {
     html("h2", {}, chosen.name),
     html("p", {}, chosen.place),
     html("pre", {}, chosen.statement),
+    ...chosen.notes.map((note) => html("p", {}, note)),
     ...chosen.sorries.flatMap(({ line, state, detail }) => [
       html("h3", {}, `Sorry on line ${line}: ${state}`),
-      detail ? html(state === "closable" ? "pre" : "p", {}, detail) : "",
+      detail ? html(["closable", "conditional"].includes(state) ? "pre" : "p", {}, detail) : "",
     ]),
     ...list("Uses", chosen.uses),
     ...list("Needed by", dependents),
+    complete ? "" : html("p", {}, "Whether more depends on it is unknown."),
   );
   chosen.element.scrollIntoView({ block: "nearest", inline: "nearest" });
 }
@@ -124,19 +129,24 @@ for (const node of nodes) {
   }
 }
 nodes.forEach(drawNode);
-const unfinished = nodes.filter((node) => node.sorries.length);
+const unfinished = nodes.filter((node) => node.sorries.length || node.colour === "rejected");
 for (const node of unfinished) node.held = reach(node, "users").length;
 unfinished.sort((a, b) => b.held - a.held);
 
 const sorries = unfinished.flatMap((node) => node.sorries);
-const tally = ["closable", "false"]
+const tally = ["closable", "conditional", "false"]
   .map((state) => [sorries.filter((sorry) => sorry.state === state).length, state])
   .filter(([count]) => count);
 document.title = `Sorries in ${project}`;
 $("h1").textContent = project;
-$("#summary").textContent = sorries.length
-  ? [counted(sorries.length, "sorry", "sorries"), ...tally.map((pair) => pair.join(" "))].join(" · ")
-  : "No sorry is left.";
+const summary = [
+  sorries.length && counted(sorries.length, "sorry", "sorries"),
+  ...tally.map((pair) => pair.join(" ")),
+  resting && `${counted(resting, "declaration uses", "declarations use")} unproved imports`,
+  rejected && `Lean rejects ${counted(rejected, "file", "files")}`,
+  unchecked && `${counted(unchecked, "file", "files")} could not be checked`,
+];
+$("#summary").textContent = summary.filter(Boolean).join(" · ") || "No sorry is left.";
 for (const [colour, meaning] of Object.entries(MEANINGS))
   $("#legend").append(html("li", {}, swatch(colour), meaning));
 

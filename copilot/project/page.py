@@ -3,97 +3,113 @@
 import base64
 import hashlib
 import json
+import re
 from collections.abc import Mapping
 from pathlib import Path
 from string import Template
 
 from copilot.lean.textual.source import code, split_declaration
-from copilot.project.declarations import Declaration
+from copilot.project.declarations import Vertex
 from copilot.project.layout import layout
-from copilot.project.survey import Sorry, Survey, Verdict, reachable
+from copilot.project.survey import Sorry, Survey, detail_of, reachable, state_of
+from copilot.results import Result, caveat
 
 LONGEST_LABEL = 30
 LONGEST_STATEMENT = 1500
 CHARACTER_WIDTH = 7.9
-_THEOREMS = ("theorem", "lemma", "example")
+_KEYWORD = re.compile(
+    r"\b(?:(theorem|lemma|example)|def|abbrev|instance|structure|class|inductive)\b"
+)
 
 
-def _colours(survey: Survey, verdicts: Mapping[Sorry, Verdict]) -> dict[Declaration, str]:
-    """For the sorries, all that depends on them, and what they use."""
-    states: dict[Declaration, set[str]] = {}
-    for sorry, verdict in verdicts.items():
-        states.setdefault(sorry.declaration, set()).add(verdict.state)
-    unfinished = {d for sorry in survey.sorries for d in (sorry.declaration, *sorry.dependents)}
+def _colours(survey: Survey, results: Mapping[Sorry, Result]) -> dict[Vertex, str]:
+    """For what is unfinished, and for what the sorries use."""
+    states: dict[Vertex, set[str]] = {}
+    for sorry, result in results.items():
+        states.setdefault(sorry.vertex, set()).add(state_of(result))
+    unfinished = survey.unfinished
 
-    def colour(declaration: Declaration) -> str:
-        if not declaration.sorries:
-            return "waiting" if declaration in unfinished else "proved"
-        own = states.get(declaration, {"open"})
+    def colour(vertex: Vertex) -> str:
+        own = states.get(vertex, {"open"})
         for state in ("false", "data"):
             if state in own:
                 return state
-        if own == {"closable"}:
-            return "closable"
-        return "blocked" if unfinished.intersection(survey.uses[declaration]) else "ready"
+        if vertex.rejected:
+            return "rejected"
+        if own <= {"closable", "conditional"}:
+            return "conditional" if "conditional" in own else "closable"
+        if survey.files[vertex].unknown:
+            return "unknown"
+        if not vertex.sorries:
+            return "waiting" if vertex in unfinished else "proved"
+        blocked = vertex in survey.resting or unfinished.intersection(survey.uses[vertex])
+        return "blocked" if blocked else "ready"
 
-    shown = {d for sorry in verdicts for d in (sorry.declaration, *sorry.dependents)}
-    shown.update(reachable(shown, lambda d: unfinished.intersection(survey.uses[d])))
-    shown.update(used for declaration in states for used in survey.uses[declaration])
-    return {
-        declaration: colour(declaration) for declaration in survey.files if declaration in shown
-    }
+    shown = {vertex for file in survey.asked for vertex in file.vertices if vertex in unfinished}
+    shown.update(vertex for sorry in results for vertex in sorry.dependents)
+    shown.update(reachable(shown, lambda vertex: unfinished.intersection(survey.uses[vertex])))
+    shown.update(used for vertex in states for used in survey.uses[vertex])
+    return {vertex: colour(vertex) for vertex in survey.files if vertex in shown}
 
 
-def _label(declaration: Declaration) -> str:
-    name = declaration.keyword if declaration.anonymous else declaration.name
+def _label(vertex: Vertex) -> str:
+    name = re.sub(r"^(\w+) at .*:\d+$", r"\1", vertex.name)
     return name if len(name) <= LONGEST_LABEL else "…" + name[1 - LONGEST_LABEL :]
 
 
-def _graph(survey: Survey, verdicts: Mapping[Sorry, Verdict]) -> dict[str, object]:
-    colours = _colours(survey, verdicts)
-    numbers = {declaration: number for number, declaration in enumerate(colours)}
-    uses = {n: [numbers[u] for u in survey.uses[d] if u in numbers] for d, n in numbers.items()}
-    widths = [CHARACTER_WIDTH * len(_label(d)) * 1.08 + 34 for d in numbers]
+def _graph(survey: Survey, results: Mapping[Sorry, Result]) -> dict[str, object]:
+    colours = _colours(survey, results)
+    numbers = {vertex: number for number, vertex in enumerate(colours)}
+    uses = {n: [numbers[u] for u in survey.uses[v] if u in numbers] for v, n in numbers.items()}
+    widths = [CHARACTER_WIDTH * len(_label(vertex)) * 1.08 + 34 for vertex in numbers]
     placed = layout(widths, uses)
-    found = {(sorry.declaration, sorry.start): verdict for sorry, verdict in verdicts.items()}
+    found = {(sorry.vertex, sorry.start): result for sorry, result in results.items()}
     nodes = []
-    for declaration, number in numbers.items():
-        file = survey.files[declaration]
-        source = code(file.document.text[declaration.start : declaration.stop])
-        path = (
-            file.path.relative_to(survey.root)
-            if file.path.is_relative_to(survey.root)
-            else file.path
-        )
-        sorries = [
-            {
-                "line": file.document.line_column(start)[0] + 1,
-                **vars(found.get((declaration, start), Verdict())),
-            }
-            for start, _ in declaration.sorries
-        ]
+    for vertex, number in numbers.items():
+        file = survey.files[vertex]
+        source = code(file.document.text[vertex.start : vertex.stop])
+        inside = file.path.is_relative_to(survey.root)
+        path = file.path.relative_to(survey.root) if inside else file.path
+        tried = {at: found.get((vertex, at), Result()) for at, _ in vertex.sorries}
+        notes = [one.text for one in file.errors if vertex.start <= one.start <= vertex.stop]
+        notes += [caveat(tuple(survey.resting[vertex]))] if vertex in survey.resting else []
         node = {
-            "name": declaration.name,
-            "label": _label(declaration),
-            "place": f"{path}:{file.document.line_column(declaration.start)[0] + 1}",
+            "name": vertex.name,
+            "label": _label(vertex),
+            "place": f"{path}:{file.document.line_column(vertex.start)[0] + 1}",
             "statement": split_declaration(source)[0].strip()[:LONGEST_STATEMENT],
-            "theorem": declaration.keyword in _THEOREMS,
-            "colour": colours[declaration],
+            "theorem": bool((keyword := _KEYWORD.search(source)) and keyword[1]),
+            "colour": colours[vertex],
             "centre": [round(value) for value in placed.centres[number]],
             "width": round(widths[number]),
             "uses": uses[number],
-            "sorries": sorries,
+            "notes": [*notes, file.unknown] if file.unknown else notes,
+            "sorries": [
+                {
+                    "line": file.document.line_column(at)[0] + 1,
+                    "state": state_of(result),
+                    "detail": detail_of(result),
+                }
+                for at, result in tried.items()
+            ],
         }
         nodes.append(node)
-    size = [round(placed.width), round(placed.height)]
-    return {"project": survey.root.name, "size": size, "nodes": nodes}
+    return {
+        "project": survey.root.name,
+        "size": [round(placed.width), round(placed.height)],
+        "nodes": nodes,
+        "resting": len(survey.resting),
+        "rejected": sum(bool(file.errors) for file in survey.asked),
+        "unchecked": len(survey.unreadable) + sum(bool(file.unknown) for file in survey.asked),
+        "complete": all(sorry.complete for sorry in results),
+    }
 
 
-def page(survey: Survey, verdicts: Mapping[Sorry, Verdict]) -> str:
+def page(survey: Survey, results: Mapping[Sorry, Result]) -> str:
     """The user's text is only ever JSON, which the script puts into text nodes."""
     markup, script = (Path(__file__).with_suffix(s).read_text("utf-8") for s in (".html", ".js"))
     return Template(markup).substitute(
-        graph=json.dumps(_graph(survey, verdicts)).replace("<", "\\u003c"),
+        graph=json.dumps(_graph(survey, results)).replace("<", "\\u003c"),
         script=script,
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
     )

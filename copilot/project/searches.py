@@ -63,16 +63,28 @@ async def run_job(
     job: Job, engine: "Engine", path: Path, text: str, progressed: Progressed
 ) -> Report:
     """Ends with Lean's check of the whole file, so that one which it rejects never looks done."""
-    from copilot.lean.audit import audit
+    from copilot.lean.audit import HIDDEN, audit, hidden_sorries
     from copilot.lean.worker import WorkerLostError
 
     report = Report(await job(engine, path, text, progressed), [], [])
+    edited, back = applied(report.edits, text), undoing(report.edits, text)
+    fills = _call(job).func is fill
     try:
-        errors = (await audit(engine.workspace, path, applied(report.edits, text))).errors
+        found = await audit(engine.workspace, path, edited, terms=fills)
+        commands = await engine.workspace.outline(path, edited) if fills and found.holes else []
     except WorkerLostError as loss:
         return dataclasses.replace(report, errors=[(0, str(loss))])
-    back = undoing(report.edits, text)
-    return dataclasses.replace(report, errors=[(moved(back, e.start), e.text) for e in errors])
+    for at, one in hidden_sorries(commands, found.holes, found.errors).items():
+        details = {"declaration": one and one.full_name, "sources": (), "seconds": None}
+        report.findings.append(Finding(moved(back, at), Result(remark=HIDDEN), None, details))
+        report.findings.sort(key=lambda finding: finding.offset)
+    return dataclasses.replace(
+        report, errors=[(moved(back, e.start), e.text) for e in found.errors]
+    )
+
+
+def _call(job: Job) -> functools.partial[Any]:
+    return job if isinstance(job, functools.partial) else functools.partial(job)
 
 
 async def _work(job: Job, path: Path, raw: str, without: tuple[str, ...], bench: Bench) -> Any:
@@ -83,7 +95,7 @@ async def _work(job: Job, path: Path, raw: str, without: tuple[str, ...], bench:
 def search_task(job: Job, path: Path, document: Document, without: tuple[str, ...]) -> Task:
     from copilot.model import store
 
-    call = job if isinstance(job, functools.partial) else functools.partial(job)
+    call = _call(job)
     model = None if "model" in without else store.chosen()
     weights = model and model.path and model.path.is_file() and model.path.stat().st_mtime_ns
     name = call.func.__module__, call.func.__qualname__

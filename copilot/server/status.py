@@ -1,42 +1,44 @@
 """`tactful/sorries`: what is left to prove in a document's project."""
 
-import asyncio
-from collections import defaultdict
+from itertools import groupby
 
 from lsprotocol import types
 
 from copilot.errors import TactfulError
 from copilot.lean.scope import Json
+from copilot.project.declarations import File
 from copilot.project.searches import fill
-from copilot.project.survey import File, Sorry, Verdict, survey
+from copilot.project.survey import Sorry, Surveyor
+from copilot.results import Result
 from copilot.server.documents import Revision
 from copilot.server.sidecar import Sidecar
+
+_surveyor = Surveyor()
 
 
 async def _search(
     server: Sidecar, found: tuple[Sorry, ...], token: types.ProgressToken | None
-) -> dict[Sorry, Verdict]:
-    by_file: dict[File, list[Sorry]] = defaultdict(list)
-    for sorry in found:
-        by_file[sorry.file].append(sorry)
-    verdicts: dict[Sorry, Verdict] = {}
+) -> dict[Sorry, Result]:
+    results: dict[Sorry, Result] = {}
     server.stop_warming()
     with server.working(searching=True), server.reporting(token, "Trying sorries") as report:
-        for file, sorries in by_file.items():
+        for file, group in groupby(found, lambda sorry: sorry.file):
+            sorries = list(group)
             try:
-                results = await fill(
+                findings = await fill(
                     server.engine,
                     file.path,
-                    file.document,
-                    lambda done, _: report(len(verdicts) + done, len(found)),
+                    file.document.text,
+                    lambda done, _: report(len(results) + done, len(found)),
                     seconds=server.options.search_seconds,
                 )
             except (TactfulError, OSError) as error:
-                verdicts.update(dict.fromkeys(sorries, Verdict("open", str(error))))
+                results.update(dict.fromkeys(sorries, Result(remark=str(error))))
             else:
-                verdicts.update(zip(sorries, (Verdict.of(e) for _, e in results), strict=True))
-            report(len(verdicts), len(found))
-    return verdicts
+                at = {finding.offset: finding.result for finding in findings}
+                results.update({one: at.get(one.start, one.untried) for one in sorries})
+            report(len(results), len(found))
+    return results
 
 
 async def project_sorries(
@@ -46,20 +48,29 @@ async def project_sorries(
     opened = {one.path.resolve(): one for one in [*server.revisions.values(), revision]}
     unsaved = {path: one.document for path, one in opened.items()}
     with server.working():
-        found = (await asyncio.to_thread(survey, revision.path, unsaved)).sorries
-    verdicts = await _search(server, found, token) if search else {}
+        found = await _surveyor.survey(revision.path, unsaved, whole=True)
+    results = await _search(server, found.sorries, token) if search else {}
 
-    def describe(sorry: Sorry) -> Json:
-        file, verdict = sorry.file, verdicts.get(sorry, Verdict())
+    def place(file: File, start: int, stop: int) -> Json:
         shown = opened.get(file.path.resolve()) or Revision(file.path.as_uri(), 0, file.document)
-        return {
-            "uri": shown.uri,
-            "range": shown.range(sorry.start, sorry.stop),
-            "declaration": sorry.declaration.name,
-            "module": file.module,
-            "dependents": [dependent.name for dependent in sorry.dependents],
-            "state": verdict.state,
-            "detail": verdict.detail,
-        }
+        return {"uri": shown.uri, "range": shown.range(start, stop)}
 
-    return {"sorries": [describe(sorry) for sorry in found]}
+    unchecked = [(place(f, 0, 0)["uri"], f.unknown) for f in found.asked if f.unknown]
+    unchecked += [(path.as_uri(), reason) for path, reason in found.unreadable.items()]
+    return {
+        "sorries": [
+            place(one.file, one.start, one.stop) | one.to_json(results.get(one, one.untried))
+            for one in found.sorries
+        ],
+        "resting": [
+            place(found.files[one], one.start, one.stop)
+            | {"declaration": one.name, "unproved": names}
+            for one, names in found.resting.items()
+        ],
+        "rejected": [
+            place(file, error.start, error.stop) | {"message": error.text}
+            for file in found.asked
+            for error in file.errors
+        ],
+        "unchecked": [{"uri": uri, "reason": reason} for uri, reason in unchecked],
+    }

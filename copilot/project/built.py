@@ -1,0 +1,95 @@
+"""Which files are built from their present text and imports, and what their `.olean` files hold."""
+
+import contextlib
+import re
+import subprocess
+import sys
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from copilot.lean.audit import SORRY_WARNING
+from copilot.lean.build import BuildError, build_library
+from copilot.lean.terms import Terms
+from copilot.lean.toolchain import Project
+from copilot.premises.readers import OleanReader, UnreadableError
+from copilot.text import Document
+
+# Windows allows a script a command line of only 8191 characters.
+TARGETS_AT_ONCE = 80 if sys.platform == "win32" else 5000
+_JOB = re.compile(r"^\S+ \[\d+/\d+\] (\w+) (\S+).*", re.M)
+_UP_TO_DATE = ("Replayed", "Fetched", "Reused", "Unpacked")
+
+
+@dataclass(frozen=True)
+class Built:
+    terms: Terms
+    warns: bool
+    """Of a `sorry`. That is all that one in an example leaves behind."""
+
+
+def plain(module: str) -> str:
+    return re.sub("[«»]", "", module)
+
+
+def _ask_lake(project: Project, modules: list[str]) -> dict[str, str | None]:
+    """For each module that Lake looked at, the log of its build, or None if that is out of date.
+
+    Only Lake knows all that a build depends on. It compares hashes, so dates do not mislead it.
+    """
+    while modules:
+        done = subprocess.run(
+            [project.environment["LAKE"], "build", "--verbose", "--no-ansi"]
+            + ["+«" + module.replace(".", "».«") + "»" for module in modules],
+            cwd=project.root,
+            env=project.environment,
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            encoding="utf-8",
+            errors="replace",
+        )
+        # An `.olean` stays when its module is taken out of a library.
+        unknown = re.search(r"^error: unknown module .(.*).$", plain(done.stderr), re.M)
+        if not unknown or unknown[1] not in modules:
+            parts = _JOB.split(done.stdout)[1:]
+            jobs = zip(parts[::3], parts[1::3], parts[2::3], strict=True)
+            return {plain(name): log if verb in _UP_TO_DATE else None for verb, name, log in jobs}
+        modules = [module for module in modules if module != unknown[1]]
+    return {}
+
+
+class Builds:
+    def __init__(self, project: Project, paths: Iterable[Path]) -> None:
+        self._project = project
+        self._modules: dict[Path, str] = {}
+        for path in paths if project.root else ():
+            module = project.module_name(path)
+            source = module and project.olean_of(module) and project.source_of(module)
+            if module and source and source.resolve() == path.resolve():
+                self._modules[path] = module
+        modules, self._logs = list(self._modules.values()), dict[str, str | None]()
+        for start in range(0, len(modules), TARGETS_AT_ONCE):
+            self._logs |= _ask_lake(project, modules[start : start + TARGETS_AT_ONCE])
+
+    def lacks(self, module: str) -> bool:
+        """Whether to import it is sure to fail until `lake build` has run."""
+        if module in self._logs:
+            return self._logs[module] is None
+        return bool(self._project.source_of(module) and not self._project.olean_of(module))
+
+    def read(self, documents: Mapping[Path, Document]) -> dict[Path, Built]:
+        """Of those saved files that are up to date. The others are for a worker to check."""
+        logs = {path: self._logs.get(self._modules.get(path, "")) for path in documents}
+        current, found = {path: log for path, log in logs.items() if log is not None}, {}
+        if not current:
+            return {}
+        try:
+            indexer = build_library(self._project.toolchain, "TactfulIndex").shared
+        except (BuildError, OSError):
+            return {}
+        with contextlib.closing(OleanReader(self._project, indexer)) as reader:
+            for path, log in current.items():
+                with contextlib.suppress(UnreadableError, OSError):
+                    terms = Terms.of(reader.terms(self._modules[path]), documents[path])
+                    found[path] = Built(terms, SORRY_WARNING in log)
+        return found
