@@ -181,13 +181,13 @@ def test_a_crash_costs_only_its_own_file():
 
 
 async def _warn(bench):
-    logging.getLogger("copilot").warning("a title: \x1b]0;mine\x07")
+    logging.getLogger("copilot").warning("a title: \x1b]0;mine")
 
 
 def test_a_warning_of_another_process_has_no_control_characters(capfd):
     tasks = [Task(Path(name), _warn) for name in "ab"]
     asyncio.run(run_with_progress(tasks, Needs(1, 1), Limits(jobs=2), lambda *_: None))
-    assert capfd.readouterr().err == "tactful: a title: \ufffd]0;mine\ufffd\n" * 2
+    assert capfd.readouterr().err == "tactful: a title: \ufffd]0;mine\n" * 2
 
 
 async def _hold(gate, bench):

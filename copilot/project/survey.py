@@ -197,12 +197,12 @@ class Surveyor:
             self._known[file.path] = key, dict(vars(file))
 
     async def _examine_all(
-        self,
-        project: Project,
-        files: Sequence[File],
-        imports: Mapping[File, list[File]],
-        edited: set[File],
+        self, project: Project | str, files: Sequence[File], edited: set[File]
     ) -> None:
+        if isinstance(project, str):
+            for file in files:
+                file.guess(project)
+            return
         builds = await asyncio.to_thread(Builds, project, [file.path for file in files])
         saved = {file.path: file.document for file in files if file not in edited}
         built = await asyncio.to_thread(builds.read, saved)
@@ -219,9 +219,6 @@ class Surveyor:
                     await self._examine(workspace, file, built.get(file.path))
         finally:
             await workspace.close()
-        importers = _inverse(imports)
-        for file in reachable([user for one in edited for user in importers(one)], importers):
-            file.unknown = f"an import of {file.path.name} has changes that are not saved"
 
     async def survey(
         self, path: Path, unsaved: Mapping[Path, Document] | None = None, *, whole: bool = False
@@ -251,12 +248,12 @@ class Surveyor:
             for file in files
         }
         asked = [file for file in files if whole or file.path.is_relative_to(path)]
-        related = set(reachable(reachable(asked, _inverse(imports)), imports.__getitem__))
-        files = [file for file in files if file in related]
-        if isinstance(project, str):
-            for file in files:
-                file.guess(project)
-        else:
-            edited = {f for f in files if f.path.resolve() in unsaved and not _is_saved(f)}
-            await self._examine_all(project, files, imports, edited)
+        edited = {file for file in files if file.path.resolve() in unsaved and not _is_saved(file)}
+        importers, above = _inverse(imports), reachable(asked, imports.__getitem__)
+        await self._examine_all(project, above, edited)
+        gaps = [file for file in asked if any(vertex.sorries for vertex in file.vertices)]
+        below = set(reachable(gaps, importers)).difference(above)
+        await self._examine_all(project, [file for file in files if file in below], edited)
+        for file in reachable([user for one in edited for user in importers(one)], importers):
+            file.unknown = f"an import of {file.path.name} has changes that are not saved"
         return await asyncio.to_thread(_link, root, asked, files, imports, unreadable)
