@@ -14,7 +14,7 @@ from pathlib import Path
 from benchmarks.proofs.judge import plain_lean
 from benchmarks.proofs.problems import PROOF_END, Batch, declarations, interleaved, sample
 from copilot.engine import Effort, Engine, Suggestion
-from copilot.lean.textual.source import Heading, code, split_declaration
+from copilot.lean.textual.source import Heading, code, outside_brackets, split_declaration
 from copilot.text import Document, Edit, line_end, line_start
 
 PER_FILE = 80
@@ -39,11 +39,7 @@ class Cut:
 
 def _enclosed(blanked: str, start: int, stop: int) -> int:
     """Where a bracket that was open at `start` closes."""
-    depth = 0
-    for found in re.compile(r"[(\[{⟨)\]}⟩]").finditer(blanked, start, stop):
-        if (depth := depth + (1 if found[0] in "([{⟨" else -1)) < 0:
-            return found.start()
-    return stop
+    return next((found.start() for found in outside_brackets("(?!)", blanked[:stop], start)), stop)
 
 
 def _cut(text: str, command: Heading, chance: random.Random) -> Edit | None:

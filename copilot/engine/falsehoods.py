@@ -3,13 +3,13 @@
 from dataclasses import replace
 
 from copilot.lean.site import Site, Visit
-from copilot.lean.syntax import Command, Node
+from copilot.lean.syntax import Command, Syntax
 from copilot.results import Refutation
 
 CLEAR_SECONDS = 2.0
 
 
-def _fact(command: Command, sorry: Node) -> tuple[str, str, int] | None:
+def _fact(command: Command, sorry: Syntax) -> tuple[str, str, int] | None:
     """For the whole proof of a `have`: that text, a term for the fact, and its scope's end."""
     node = sorry
     while node.parent and node.kind != "Term.letIdDecl":

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from copilot.lean.scope import Json
 from copilot.lean.site import Message
-from copilot.lean.syntax import Command, Node, Row
+from copilot.lean.syntax import Command, Row, Syntax
 from copilot.lean.worker import Worker
 from copilot.text import from_utf8, from_utf8_in_order, to_utf8
 
@@ -28,7 +28,7 @@ def command_of(text: str, answer: Json, offset: Callable[[int], int]) -> Command
     ]
     failure = None if answer["failure"] is None else from_utf8(text, answer["failure"])
     namespace = answer["namespace"].removeprefix("[anonymous]")
-    return Command(text, Node.build(rows, text), offset(answer["end"]), namespace, failure)
+    return Command(text, Syntax.build(rows, text), offset(answer["end"]), namespace, failure)
 
 
 @dataclass(frozen=True)

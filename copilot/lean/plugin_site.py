@@ -7,7 +7,7 @@ from copilot.lean import plugin
 from copilot.lean.goals import Definition, Goal, Hypothesis, Term
 from copilot.lean.scope import Json, Scope
 from copilot.lean.site import Outcome, Site, Subgoal, Unproved, Verdict, Visit
-from copilot.lean.syntax import Command, Node
+from copilot.lean.syntax import Command, Syntax
 from copilot.lean.textual.source import header
 from copilot.lean.worker import RefusedError
 from copilot.system import usable_cores
@@ -76,7 +76,7 @@ class PluginSite:
             found = Visit(visit["term"], _subgoals(visit["goals"]))
             self._visits.setdefault(from_utf8(text, visit["hole"]), []).append(found)
         self.visits = tuple(self._visits.get(start, ()))
-        nothing = Verdict(Command(text, Node("root"), stop), ())
+        nothing = Verdict(Command(text, Syntax("root"), stop), ())
         self.baseline = _verdict(text, answer["verdict"]) if start < stop else nothing
 
     def beside(self, start: int) -> Site:

@@ -17,11 +17,11 @@ Row = tuple[str, int] | tuple[int, int, bool]
 
 
 @dataclass(eq=False, slots=True)
-class Node:
+class Syntax:
     kind: str
     """Lean's name for it, less `Lean.Parser.`; `IDENT` or `ATOM` for a token."""
-    parent: "Node | None" = field(default=None, repr=False)
-    children: list["Node"] = field(default_factory=list)
+    parent: "Syntax | None" = field(default=None, repr=False)
+    children: list["Syntax"] = field(default_factory=list)
     """Without the empty ones, and with the items of a list in the list's place."""
     start: int = 0
     stop: int = 0
@@ -29,19 +29,19 @@ class Node:
     """Of a token."""
 
     @staticmethod
-    def build(rows: Iterable[Row], text: str) -> "Node":
+    def build(rows: Iterable[Row], text: str) -> "Syntax":
         """From its rows in preorder."""
-        root = Node("root")
+        root = Syntax("root")
         places, nodes = [root], [root]
         for row in rows:
             parent = places.pop()
             if len(row) == 3:
                 kind, content = IDENT if row[2] else ATOM, text[row[0] : row[1]]
-                parent.children.append(Node(kind, parent, [], row[0], row[1], content))
+                parent.children.append(Syntax(kind, parent, [], row[0], row[1], content))
             elif row[0] in ("null", "group"):
                 places += [parent] * row[1]
             else:
-                nodes.append(Node(row[0].removeprefix("Lean.Parser."), parent))
+                nodes.append(Syntax(row[0].removeprefix("Lean.Parser."), parent))
                 parent.children.append(nodes[-1])
                 places += [nodes[-1]] * row[1]
         for node in reversed(nodes):
@@ -50,7 +50,7 @@ class Node:
                 node.start, node.stop = node.children[0].start, node.children[-1].stop
         return root
 
-    def walk(self) -> Iterator["Node"]:
+    def walk(self) -> Iterator["Syntax"]:
         """This node and all in it, in the order of the text. A quotation is only data."""
         pending = [self]
         while pending:
@@ -64,11 +64,11 @@ class Node:
             node = node.parent
         return node is not None
 
-    def find(self, *kinds: str) -> list["Node"]:
+    def find(self, *kinds: str) -> list["Syntax"]:
         return [node for node in self.walk() if node.kind in kinds]
 
     @property
-    def tokens(self) -> list["Node"]:
+    def tokens(self) -> list["Syntax"]:
         found, pending = [], [self]
         while pending:
             if (node := pending.pop()).text:
@@ -81,17 +81,17 @@ class Node:
 class Declaration:
     """A theorem, a definition or the like: a statement with a value."""
 
-    value: Node
+    value: Syntax
     """From the `:=`, the `where` or the first equation."""
     namespace: str
 
     @property
-    def node(self) -> Node:
+    def node(self) -> Syntax:
         assert self.value.parent
         return self.value.parent
 
     @property
-    def keyword(self) -> Node:
+    def keyword(self) -> Syntax:
         return next((part for part in self.node.children if part.kind == ATOM), self.node)
 
     @property
@@ -111,7 +111,7 @@ class Declaration:
         return self.name and f"{self.namespace}.{self.name}".split("_root_.")[-1].lstrip(".")
 
     @property
-    def term(self) -> Node | None:
+    def term(self) -> Syntax | None:
         """What follows the `:=`."""
         simple = self.value.kind == _VALUES[0] and len(self.value.children) > 1
         return self.value.children[1] if simple else None
@@ -121,7 +121,7 @@ class Declaration:
 class Command:
     text: str = field(repr=False)
     """Of the whole file."""
-    node: Node = field(repr=False)
+    node: Syntax = field(repr=False)
     end: int
     """Where the parser stopped, after the white space and the comments that follow."""
     namespace: str = ""
@@ -130,10 +130,10 @@ class Command:
     """Read off the text without Lean. It has tokens and declarations, and no further structure."""
 
     @cached_property
-    def tokens(self) -> list[Node]:
+    def tokens(self) -> list[Syntax]:
         return self.node.tokens
 
-    def tokens_in(self, start: int, stop: int) -> list[Node]:
+    def tokens_in(self, start: int, stop: int) -> list[Syntax]:
         """Those that a range covers or cuts."""
         first = bisect_right(self.tokens, start, key=lambda token: token.stop)
         return self.tokens[first : bisect_left(self.tokens, stop, key=lambda token: token.start)]
@@ -147,7 +147,7 @@ class Command:
         return next((one for one in reversed(self.declarations) if one.start <= offset), None)
 
     @cached_property
-    def sorries(self) -> list[Node]:
+    def sorries(self) -> list[Syntax]:
         return self.node.find(*_SORRIES)
 
     def gaps(self, start: int, stop: int) -> list[tuple[int, int]]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from copilot.lean.syntax import ATOM, Command, Node
+from copilot.lean.syntax import ATOM, Command, Syntax
 
 _SEQUENCES = ("Tactic.tacticSeq1Indented", "Tactic.tacticSeqBracketed")
 _CLOSING = ("by", "decreasing_by", "·", ".", "=>", "{")
@@ -11,7 +11,7 @@ _CLOSING = ("by", "decreasing_by", "·", ".", "=>", "{")
 
 @dataclass(eq=False)
 class Block:
-    opener: Node
+    opener: Syntax
     """The token before it, such as `by`, `·`, `=>` or `all_goals`."""
     parent: "Tactic | None"
     tactics: list["Tactic"] = field(default_factory=list)
@@ -32,7 +32,7 @@ class Block:
 
 @dataclass(eq=False)
 class Tactic:
-    node: Node
+    node: Syntax
     block: Block
 
     @property
@@ -59,7 +59,7 @@ class Tactic:
             yield self.block.parent
             yield from self.block.parent.earlier
 
-    def parts(self) -> Iterator[Node]:
+    def parts(self) -> Iterator[Syntax]:
         """Its own nodes, without those of the blocks in it."""
         pending = [self.node]
         while pending:
@@ -70,7 +70,7 @@ class Tactic:
 
 def blocks_in(command: Command, start: int, stop: int) -> list[Block]:
     """Those that begin in a range, in the order of the text."""
-    blocks, owners = [], dict[Node | None, Tactic]()
+    blocks, owners = [], dict[Syntax | None, Tactic]()
     for node in command.node.find(*_SEQUENCES):
         parts = [part for part in node.children if part.kind != ATOM]
         if parts and start <= node.start < stop:

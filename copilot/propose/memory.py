@@ -10,7 +10,7 @@ from pathlib import Path
 from copilot.lean.names import IDENTIFIER
 from copilot.lean.scope import Scope
 from copilot.lean.site import Site
-from copilot.lean.syntax import THEOREMS, Command, Declaration, Node
+from copilot.lean.syntax import THEOREMS, Command, Declaration, Syntax
 from copilot.lean.tactics import blocks_in
 from copilot.propose import Candidate, Situation, Source, guess, rules
 from copilot.propose.retrievers import Retrievers
@@ -45,7 +45,7 @@ def _statement(declaration: Declaration) -> str:
     return " ".join(tokens[bool(declaration.name) :])
 
 
-def _single(command: Command, node: Node) -> Iterator[str]:
+def _single(command: Command, node: Syntax) -> Iterator[str]:
     """Each link of a chain, up to its cases. One that only opens a block is left out."""
     words = [part.text for part in node.children]
     if "<;>" in words:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from copilot.lean.syntax import ATOM, Node
+from copilot.lean.syntax import ATOM, Syntax
 from copilot.lean.tactics import Tactic
 from copilot.repair.draft import Change, Draft, Fault
 from copilot.repair.spots import Spot
@@ -48,7 +48,7 @@ class LemmaList:
         return Edit(self.items[0][0], self.items[1][0], "")
 
 
-def _list_of(tactic: Node) -> LemmaList:
+def _list_of(tactic: Syntax) -> LemmaList:
     keyword = tactic.children[0]
     # Some tactics have their list, or all that follows their name, in a node of its own.
     parts = tactic.children[1:]

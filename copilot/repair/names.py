@@ -10,7 +10,7 @@ from copilot.engine import Engine
 from copilot.lean.names import IDENTIFIER
 from copilot.lean.scope import Scope
 from copilot.lean.site import Message
-from copilot.lean.syntax import IDENT, Node
+from copilot.lean.syntax import IDENT, Syntax
 from copilot.premises.retriever import as_written
 from copilot.repair.draft import Change, Draft, Fault
 from copilot.repair.spots import Spot, uses_index
@@ -61,7 +61,7 @@ def _quoted(message: Message) -> list[str]:
     return [found[1] or found[2] for found in _QUOTED.finditer(message.text)]
 
 
-def names_in(draft: Draft, start: int, stop: int) -> list[Node]:
+def names_in(draft: Draft, start: int, stop: int) -> list[Syntax]:
     return [token for token in draft.command.tokens_in(start, stop) if token.kind == IDENT]
 
 

@@ -6,9 +6,10 @@ from collections import Counter
 from lsprotocol import types
 
 from copilot.engine import Answer, Suggestion
+from copilot.lean.audit import HIDDEN
 from copilot.lean.scope import Json
 from copilot.premises import Premise
-from copilot.project.searches import Report
+from copilot.project.searches import Finding, Report
 from copilot.server.documents import Revision
 from copilot.text import Edit
 
@@ -39,10 +40,13 @@ def result(revision: Revision, answer: Answer, searching: bool) -> Json:
 
 
 def filled(revision: Revision, report: Report) -> Json:
+    def width(finding: Finding) -> int:
+        return 0 if finding.result.remark == HIDDEN else len("sorry")
+
     kinds = Counter(finding.result.kind for finding in report.findings)
     sorries = [
         {
-            "range": revision.range(finding.offset, finding.offset + len("sorry")),
+            "range": revision.range(finding.offset, finding.offset + width(finding)),
             "declaration": finding.details["declaration"],
             **finding.result.to_json(),
         }

@@ -3,7 +3,7 @@
 import re
 
 from copilot.lean.names import IDENTIFIER
-from copilot.lean.syntax import Command, Node, Row
+from copilot.lean.syntax import Command, Row, Syntax
 from copilot.lean.textual.source import Heading, code, headings, without_body
 
 _TOKEN = re.compile(rf'({IDENTIFIER.pattern})|"+|:=|=>|<;>|\S')
@@ -52,7 +52,7 @@ def guess_outline(text: str, start: int = 0, stop: int | None = None) -> list[Co
         if heading.stop > start or heading.stop == len(text):
             rows = _node("command", [_rows(blanked, one, one.stop) for one in block])
             commands.append(
-                Command(text, Node.build(rows, text), heading.stop, namespace, None, True)
+                Command(text, Syntax.build(rows, text), heading.stop, namespace, None, True)
             )
         if heading.keyword in ("namespace", "section"):
             scopes.append((heading.keyword == "namespace" and heading.name) or "")

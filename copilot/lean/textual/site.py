@@ -17,7 +17,7 @@ from copilot.lean.goals import Goal
 from copilot.lean.names import IDENTIFIER
 from copilot.lean.scope import Scope
 from copilot.lean.site import Message, Outcome, Site, Subgoal, Unproved, Verdict, Visit
-from copilot.lean.syntax import IDENT, Command, Node
+from copilot.lean.syntax import IDENT, Command, Syntax
 from copilot.lean.textual.goals import guess_goal, parse_goal, with_names
 from copilot.lean.textual.guard import is_safe
 from copilot.lean.textual.outline import guess_outline
@@ -80,7 +80,7 @@ class EditSite:
 
     async def open(self, text: str, start: int, stop: int) -> None:
         self._text, self._hole = text, (start, stop)
-        nothing = Command(text, Node("root", start=start), len(text), guessed=True)
+        nothing = Command(text, Syntax("root", start=start), len(text), guessed=True)
         command = next(reversed(guess_outline(text, start, start)), nothing)
         self._start, self._tail = command.node.start, len(text) - command.end
         worker = self._worker

@@ -1,6 +1,7 @@
 """What can be read off Lean source text without Lean: comments, the header, declarations."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -115,24 +116,29 @@ def headings(text: str) -> tuple[Heading, ...]:
     return tuple(Heading(*one, stop) for one, stop in zip(found, stops, strict=False))
 
 
+def outside_brackets(pattern: str, text: str, start: int = 0) -> Iterator[re.Match[str]]:
+    """The matches in no bracket that opens after `start`, and each bracket that closes no such."""
+    depth = 0
+    for found in re.compile(rf"([(\[{{⟨⦃])|([)\]}}⟩⦄])|{pattern}").finditer(text, start):
+        if depth == 0 and not found[1]:
+            yield found
+        depth = max(0, depth + bool(found[1]) - bool(found[2]))
+
+
 def split_declaration(text: str) -> tuple[str, str]:
     """What stands before the `:=` that begins a declaration's body, and what follows it."""
-    depth, lets = 0, 0
-    for found in re.finditer(r"[(\[{⟨⦃]|[)\]}⟩⦄]|:=|\b(?:let|have)I?\b", text):
-        depth += (found[0] in "([{⟨⦃") - (found[0] in ")]}⟩⦄")
-        lets += depth == 0 and found[0][0] in "lh"
-        if found[0] == ":=" and depth == 0:
-            if not lets:
-                return text[: found.start()], text[found.end() :]
-            lets -= 1
+    lets = 0
+    for found in outside_brackets(r":=|\b(?:let|have)I?\b", text):
+        if found[0] == ":=" and not lets:
+            return text[: found.start()], text[found.end() :]
+        lets += (found[0][0] in "lh") - (found[0] == ":=")
     return text, ""
 
 
 def without_body(declaration: str) -> str:
     """A declaration's comment-free text up to its body, be that a term, fields or equations."""
-    statement, depth = split_declaration(declaration)[0], 0
-    for found in re.finditer(r"\bwhere\b|\n\s*\| |[(\[{⟨⦃)\]}⟩⦄]", statement):
-        depth += (found[0] in "([{⟨⦃") - (found[0] in ")]}⟩⦄")
-        if depth <= 0 and len(found[0]) > 1:
+    statement = split_declaration(declaration)[0]
+    for found in outside_brackets(r"\bwhere\b|\n\s*\| ", statement):
+        if len(found[0]) > 1:
             return statement[: found.start()].strip()
     return statement.strip().split("\n\n")[0]
