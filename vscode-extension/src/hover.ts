@@ -3,7 +3,7 @@ import { APPLY_COMMAND, insert, moveCursor, type Offers } from "./edits";
 import { Place, toRange } from "./place";
 import { LEAN, type Suggestion } from "./protocol";
 import type { Sidecar } from "./sidecar";
-import { count, outcome, target } from "./wording";
+import { count, iconOf, outcome, sentence, target } from "./wording";
 
 const SUGGESTIONS_SHOWN = 3;
 
@@ -22,7 +22,7 @@ export function registerHover(sidecar: Sidecar, offers: Offers): vscode.Disposab
     return markdown()
       .appendMarkdown(codeBlock([suggestion.text, ...goals].join("\n")))
       .appendMarkdown(`${link("Insert", () => insert(place, suggestion.edit))} &nbsp;`)
-      .appendMarkdown(suggestion.closes ? "$(check) " : "$(arrow-right) ")
+      .appendMarkdown(`$(${iconOf(suggestion)}) `)
       .appendText(outcome(suggestion))
       .appendMarkdown("\n\n---");
   }
@@ -50,10 +50,12 @@ export function registerHover(sidecar: Sidecar, offers: Offers): vscode.Disposab
         ),
       ];
       if (!suggestions[0]?.closes) links.push(commandLink("Prove This Goal", "tactful.prove", place));
+      const footer = markdown().appendMarkdown("Tactful: ");
+      if (message && !suggestions[0]?.closes) footer.appendText(`${sentence(message)} `);
       return new vscode.Hover(
         [
           ...suggestions.slice(0, SUGGESTIONS_SHOWN).map((suggestion) => describe(place, suggestion)),
-          markdown().appendMarkdown(`Tactful: ${links.join(" &nbsp;·&nbsp; ")}`),
+          footer.appendMarkdown(links.join(" &nbsp;·&nbsp; ")),
         ],
         hole,
       );

@@ -5,7 +5,7 @@ import type { Place } from "./place";
 import { withProgress } from "./progress";
 import { fillSorriesRequest } from "./protocol";
 import type { Sidecar } from "./sidecar";
-import { count, whyNothing, withoutLinks } from "./wording";
+import { count, sentence, whyNothing, withoutLinks } from "./wording";
 
 /** Gives the search's answer, or nothing when the user cancelled it or changed the file. */
 async function whileUnchanged<T>(place: Place, search: Promise<T>): Promise<T | undefined> {
@@ -24,13 +24,15 @@ export async function proveGoal(sidecar: Sidecar, place: Place): Promise<void> {
   if (!result.range || result.counterexample) throw new Error(whyNothing(result.message));
   const [best] = result.suggestions;
   if (best?.closes) {
-    if ((await insert(place, best.edit)) && best.note) {
-      void vscode.window.showWarningMessage(withoutLinks(`The proof ${best.note}.`));
-    }
+    if (!(await insert(place, best.edit)) || !best.note) return;
+    void (best.unproved.length > 0
+      ? vscode.window.showWarningMessage(withoutLinks(`The proof is conditional: it ${best.note}.`))
+      : vscode.window.showInformationMessage(withoutLinks(`The proof ${best.note}.`)));
     return;
   }
   const actions = best ? ["Show Steps"] : [];
-  if (await vscode.window.showInformationMessage("Tactful found no proof of this goal.", ...actions)) {
+  const reason = withoutLinks(sentence(result.message ?? "found no proof"));
+  if (await vscode.window.showInformationMessage(reason, ...actions)) {
     await moveCursor(place.document, place.position);
     await vscode.commands.executeCommand("tactful.suggest");
   }

@@ -4,7 +4,7 @@ import { insert } from "./edits";
 import type { Place } from "./place";
 import type { SearchMode, SearchResult, Suggestion } from "./protocol";
 import type { Sidecar } from "./sidecar";
-import { whyNothing, outcome, sentence, target, withoutIcons } from "./wording";
+import { iconOf, whyNothing, outcome, sentence, target, withoutIcons } from "./wording";
 
 interface Item extends vscode.QuickPickItem {
   suggestion?: Suggestion;
@@ -18,11 +18,14 @@ const SEARCH_LONGER: Item = {
 
 function toItem(suggestion: Suggestion): Item {
   const script = suggestion.text.replace(/\s*\n\s*/g, "  ⏎ ");
+  const goals = suggestion.goals.map(target);
+  // A long script pushes the description out of sight, so a warning leads the second line.
+  const warns = suggestion.unproved.length > 0;
   return {
     suggestion,
-    label: `$(${suggestion.closes ? "check" : "arrow-right"}) ${withoutIcons(script)}`,
-    description: withoutIcons(outcome(suggestion)),
-    detail: withoutIcons(suggestion.goals.map(target).join("     ")),
+    label: `$(${iconOf(suggestion)}) ${withoutIcons(script)}`,
+    description: warns ? undefined : withoutIcons(outcome(suggestion)),
+    detail: withoutIcons((warns ? [outcome(suggestion), ...goals] : goals).join("     ")),
   };
 }
 
@@ -42,7 +45,7 @@ function fill(
   if (goals[0]) picker.title = withoutIcons(target(goals[0]));
   picker.placeholder =
     suggestions.length > 0
-      ? "Lean has checked each of these. Choose one to insert."
+      ? `${message ? `${sentence(message)} ` : ""}Lean has checked each of these. Choose one to insert.`
       : searching
         ? "Searching…"
         : sentence(message ?? "found nothing that Lean accepts");

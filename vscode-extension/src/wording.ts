@@ -14,9 +14,18 @@ export function count(n: number, one: string, many = `${one}s`): string {
   return `${n} ${n === 1 ? one : many}`;
 }
 
-export function outcome({ closes, goals, note }: Suggestion): string {
-  const effect = closes ? "closes the goal" : `leaves ${count(goals.length, "goal")}`;
+/** The note names the unproved lemmas, if there are any. */
+export function outcome({ closes, goals, note, unproved }: Suggestion): string {
+  const proof = unproved.length > 0 ? "conditional proof" : "closes the goal";
+  const effect = closes ? proof : `leaves ${count(goals.length, "goal")}`;
   return note ? `${effect}; ${note}` : effect;
+}
+
+export type SuggestionIcon = "check" | "arrow-right" | "warning";
+
+export function iconOf({ closes, unproved }: Suggestion): SuggestionIcon {
+  if (unproved.length > 0) return "warning";
+  return closes ? "check" : "arrow-right";
 }
 
 /** A goal without its hypotheses, on one line. */

@@ -61,16 +61,13 @@ function drawRow(row: Row, listId: number): HTMLElement {
   item.append(element("div", "module", row.module));
   const { tactic } = row;
   if (tactic) {
-    const title = `Insert ${tactic.text}, which ${tactic.outcome} (Enter)`;
-    const label = [
-      icon(tactic.closes ? "check" : "arrow-right"),
-      element("span", "code", withoutPlaceholders(tactic.text)),
-    ];
+    const title = `Insert ${tactic.text}: ${tactic.outcome} (Enter)`;
+    const label = [icon(tactic.icon), element("span", "code", withoutPlaceholders(tactic.text))];
     item.append(
       element(
         "div",
         "use",
-        button("insert", tactic.closes ? "insert closes" : "insert", title, ...label),
+        button("insert", tactic.icon === "check" ? "insert closes" : "insert", title, ...label),
         element("span", "outcome", tactic.outcome),
       ),
     );

@@ -1,4 +1,5 @@
 /** What the extension and the premise panel's page tell each other. */
+import type { SuggestionIcon } from "../wording";
 
 export interface Row {
   name: string;
@@ -7,7 +8,7 @@ export interface Row {
   doc: string;
   canImport: boolean;
   /** The tactic that Lean has confirmed at the cursor, if any. */
-  tactic: { text: string; closes: boolean; outcome: string } | null;
+  tactic: { text: string; icon: SuggestionIcon; outcome: string } | null;
 }
 
 export interface PanelState {

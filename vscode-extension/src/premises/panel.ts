@@ -12,7 +12,7 @@ import {
   type Suggestion,
 } from "../protocol";
 import type { Sidecar } from "../sidecar";
-import { messageOf, outcome, target, withoutLinks } from "../wording";
+import { iconOf, messageOf, outcome, target, withoutLinks } from "../wording";
 import type { FromPage, RowAction, ToPage } from "./messages";
 
 const VIEW = "tactful.premises";
@@ -160,7 +160,7 @@ export class PremisePanel implements vscode.WebviewViewProvider, vscode.Disposab
         module,
         doc: doc ?? "",
         canImport: importEdit !== null,
-        tactic: tactic ? { text: tactic.text, closes: tactic.closes, outcome: outcome(tactic) } : null,
+        tactic: tactic ? { text: tactic.text, icon: iconOf(tactic), outcome: outcome(tactic) } : null,
       };
     });
     this.post({ kind: "state", state: { listId: list.id, heading: list.heading, rows, notice: "" } });
