@@ -23,3 +23,12 @@ export function endsInAbbreviation(lineBefore: string, leader: string): boolean 
   const start = lineBefore.lastIndexOf(leader);
   return start >= 0 && !/\s/.test(lineBefore.slice(start));
 }
+
+export function warningOf({ unproved }: { unproved: string[] }): string | undefined {
+  return unproved.length > 0 ? `uses unproved ${[...unproved].sort().join(", ")}` : undefined;
+}
+
+/** The stable API does not tell which alternative is shown, so one warning has to be true of them all. */
+export function withSameWarning<T extends { warning: string | undefined }>(alternatives: T[]): T[] {
+  return alternatives.filter(({ warning }) => warning === alternatives[0]?.warning);
+}

@@ -6,11 +6,12 @@
  */
 import * as vscode from "vscode";
 import { warnOutdated } from "./edits";
-import { endsInAbbreviation, layOut } from "./ghostLayout";
+import { endsInAbbreviation, layOut, warningOf, withSameWarning } from "./ghostLayout";
 import { LatestTask } from "./latestTask";
 import { activeLeanEditor, endOf, onDidChangePlace, Place, toRange } from "./place";
 import { LEAN, type SearchResult, type Suggestion } from "./protocol";
 import type { Sidecar } from "./sidecar";
+import { UnprovedWarning } from "./unprovedWarning";
 import { messageOf } from "./wording";
 
 const REST_MS = 250;
@@ -20,6 +21,7 @@ interface Ghost {
   item: vscode.InlineCompletionItem;
   /** The text that acceptance will delete. */
   replaced: vscode.Range | undefined;
+  start: vscode.Position;
   warning: string | undefined;
 }
 
@@ -37,13 +39,7 @@ export class GhostText implements vscode.InlineCompletionItemProvider, vscode.Di
     textDecoration: "line-through",
     opacity: "0.55",
   });
-  private readonly warned = vscode.window.createTextEditorDecorationType({
-    after: {
-      color: new vscode.ThemeColor("editorWarning.foreground"),
-      fontStyle: "italic",
-      margin: "0 0 0 2em",
-    },
-  });
+  private readonly warning = new UnprovedWarning();
   private registration: vscode.Disposable | undefined;
   private readonly subscriptions: vscode.Disposable;
 
@@ -52,7 +48,7 @@ export class GhostText implements vscode.InlineCompletionItemProvider, vscode.Di
     this.subscriptions = vscode.Disposable.from(
       this.search,
       this.struck,
-      this.warned,
+      this.warning,
       vscode.commands.registerCommand(ACCEPT_COMMAND, completeAcceptance),
       vscode.commands.registerCommand("tactful.dismissGhostText", () => this.dismiss()),
       onDidChangePlace(() => this.follow()),
@@ -125,7 +121,7 @@ export class GhostText implements vscode.InlineCompletionItemProvider, vscode.Di
     const [best, before] = [result.suggestions[0], current.result.suggestions[0]];
     if (!best) return;
     const shown = result.suggestions.find((other) => other.text === before?.text) ?? before;
-    if (!shown || worth(best) > worth(shown) || shown.unproved.length !== before?.unproved.length) {
+    if (!shown || !before || worth(best) > worth(shown) || warningOf(shown) !== warningOf(before)) {
       await this.show(current.place, result);
     } else {
       const others = result.suggestions.filter((other) => other.text !== shown.text);
@@ -135,7 +131,9 @@ export class GhostText implements vscode.InlineCompletionItemProvider, vscode.Di
 
   /** Sets what the editor gets when it next asks, as it does when the user cycles. */
   private offer(place: Place, result: SearchResult): boolean {
-    const ghosts = result.suggestions.flatMap((suggestion) => toGhost(place, suggestion) ?? []);
+    const ghosts = withSameWarning(
+      result.suggestions.flatMap((suggestion) => toGhost(place, suggestion) ?? []),
+    );
     this.current = { place, result, ghosts };
     if (ghosts.length === 0) return false;
     // The editor asks only once for a version and position, unless it meets a new provider.
@@ -162,15 +160,13 @@ export class GhostText implements vscode.InlineCompletionItemProvider, vscode.Di
     void vscode.commands.executeCommand("editor.action.inlineSuggest.hide");
   }
 
-  /** A warning goes at the end of the line above, where it is no part of the ghost text. */
   private decorate(ghost: Ghost | undefined): void {
+    const active = vscode.window.activeTextEditor;
     for (const editor of vscode.window.visibleTextEditors) {
-      const { replaced, warning } = (editor === vscode.window.activeTextEditor && ghost) || {};
-      const { end } = editor.document.lineAt(Math.max(0, editor.selection.active.line - 1)).range;
-      const note = { range: new vscode.Range(end, end), renderOptions: { after: { contentText: warning } } };
-      editor.setDecorations(this.struck, replaced ? [replaced] : []);
-      editor.setDecorations(this.warned, warning ? [note] : []);
+      editor.setDecorations(this.struck, editor === active && ghost?.replaced ? [ghost.replaced] : []);
     }
+    if (active && ghost?.warning) this.warning.show(active, ghost.start, ghost.warning);
+    else this.warning.hide();
   }
 }
 
@@ -191,7 +187,8 @@ function restingPlace(): Place | undefined {
     : new Place(document, selection.active);
 }
 
-function toGhost({ document, position }: Place, { edit, unproved }: Suggestion): Ghost | undefined {
+function toGhost({ document, position }: Place, suggestion: Suggestion): Ghost | undefined {
+  const { edit } = suggestion;
   const range = toRange(edit.range);
   if (!range.isSingleLine || range.start.line !== position.line) return undefined;
   const lineBefore = document.lineAt(position).text.slice(0, range.start.character);
@@ -204,10 +201,12 @@ function toGhost({ document, position }: Place, { edit, unproved }: Suggestion):
     expected: () => text.slice(0, from) + shown + text.slice(to),
   };
   const command = { title: "Accept", command: ACCEPT_COMMAND, arguments: [acceptance] };
+  const start = range.start.translate(0, oldText.search(/\S|$/));
   return {
     item: new vscode.InlineCompletionItem(shown, range, command),
-    replaced: surplus ? range.with(range.start.translate(0, oldText.search(/\S|$/))) : undefined,
-    warning: unproved.length > 0 ? `⚠ uses unproved ${unproved.join(", ")}` : undefined,
+    replaced: surplus ? range.with(start) : undefined,
+    start,
+    warning: warningOf(suggestion),
   };
 }
 
