@@ -1,9 +1,9 @@
-/** "Prove This Goal" and "Fill All Sorries in File": searches that show progress and can be cancelled. */
+/** Slow requests that end in an edit. They show progress and can be cancelled. */
 import * as vscode from "vscode";
 import { applyEdits, insert, moveCursor, warnOutdated } from "./edits";
 import type { Place } from "./place";
 import { withProgress } from "./progress";
-import { fillSorriesRequest } from "./protocol";
+import { fillSorriesRequest, importEditRequest } from "./protocol";
 import type { Sidecar } from "./sidecar";
 import { count, sentence, whyNothing, withoutLinks } from "./wording";
 
@@ -53,4 +53,15 @@ export async function fillSorries(sidecar: Sidecar, place: Place): Promise<void>
       ? "This file has no sorry to fill."
       : `Tactful filled ${result.closed} of ${count(total, "sorry", "sorries")}.`,
   );
+}
+
+export async function addImport(sidecar: Sidecar, place: Place, module: string): Promise<void> {
+  const { textDocument } = place.params;
+  const result = await whileUnchanged(
+    place,
+    withProgress(sidecar, withoutLinks(`Checking the file with ${module}…`), (_, token) =>
+      sidecar.request(importEditRequest, { textDocument, module }, token),
+    ),
+  );
+  if (result) await applyEdits(place, [result.edit]);
 }

@@ -52,7 +52,6 @@ export interface Premise {
   module: string;
   doc: string | null;
   imported: boolean;
-  importEdit: TextEdit | null;
 }
 
 export interface Sorry {
@@ -84,10 +83,22 @@ export const fillSorriesRequest = new RequestType<
 >("tactful/fillSorries");
 
 export const premisesRequest = new RequestType<
-  { textDocument: TextDocumentIdentifier; position: Position; query?: string; limit: number },
+  {
+    textDocument: TextDocumentIdentifier;
+    position: Position;
+    query?: string;
+    limit: number;
+    importEdits: false;
+  },
   Premise[],
   void
 >("tactful/premises");
+
+export const importEditRequest = new RequestType<
+  { textDocument: TextDocumentIdentifier; module: string },
+  { version: number; edit: TextEdit },
+  void
+>("tactful/importEdit");
 
 export const premiseTacticsRequest = new RequestType<
   TextDocumentPositionParams & { names: string[] },

@@ -1,8 +1,9 @@
 /** The premise panel's side in the extension: it follows the cursor, asks the sidecar and acts on rows. */
 import { randomUUID } from "node:crypto";
 import * as vscode from "vscode";
-import { applyEdits, insert, warnOutdated } from "../edits";
+import { insert, warnOutdated } from "../edits";
 import { LatestTask, stopIfCancelled } from "../latestTask";
+import { addImport } from "../longSearches";
 import { onDidChangePlace, Place, toRange } from "../place";
 import {
   type Premise,
@@ -36,6 +37,7 @@ export class PremisePanel implements vscode.WebviewViewProvider, vscode.Disposab
   private place = Place.atCursor();
   private list: List | undefined;
   private placesSeen = 0;
+  private readonly importing = new Set<string>();
   private readonly search = new LatestTask((error) => this.notify(messageOf(error)));
   private readonly subscriptions: vscode.Disposable;
 
@@ -119,7 +121,7 @@ export class PremisePanel implements vscode.WebviewViewProvider, vscode.Disposab
     const { query } = this;
     const premises = await this.sidecar.request(
       premisesRequest,
-      { ...place.params, ...(query && { query }), limit: ROWS },
+      { ...place.params, ...(query && { query }), limit: ROWS, importEdits: false },
       token,
     );
     const { goals } = await this.sidecar.suggest(place, "cached", token);
@@ -152,14 +154,14 @@ export class PremisePanel implements vscode.WebviewViewProvider, vscode.Disposab
 
   private draw(list: List): void {
     this.list = list;
-    const rows = list.premises.map(({ name, signature, module, doc, importEdit }) => {
+    const rows = list.premises.map(({ name, signature, module, doc, imported }) => {
       const tactic = list.tactics.get(name);
       return {
         name,
         signature,
         module,
         doc: doc ?? "",
-        canImport: importEdit !== null,
+        canImport: !imported,
         tactic: tactic ? { text: tactic.text, icon: iconOf(tactic), outcome: outcome(tactic) } : null,
       };
     });
@@ -187,13 +189,22 @@ export class PremisePanel implements vscode.WebviewViewProvider, vscode.Disposab
       vscode.window.setStatusBarMessage(`Copied ${name}`, 3000);
     } else if (action === "define") {
       await this.goToDefinition(list.place, premise);
+    } else if (action === "import") {
+      await this.addImport(list.place, premise);
     } else if (list.id !== listId) {
       warnOutdated();
-    } else if (action === "insert" && tactic) {
+    } else if (tactic) {
       await insert(list.place, tactic.edit);
-    } else if (action === "import" && premise.importEdit) {
-      await applyEdits(list.place, [premise.importEdit]);
     }
+  }
+
+  /** The check takes a while, and the button stays in the meantime. */
+  private async addImport({ document, position }: Place, { module }: Premise): Promise<void> {
+    if (this.importing.has(module)) return;
+    this.importing.add(module);
+    await addImport(this.sidecar, new Place(document, position), module).finally(() =>
+      this.importing.delete(module),
+    );
   }
 
   private async goToDefinition(place: Place, { name, module }: Premise): Promise<void> {
