@@ -2,6 +2,7 @@
 import { randomUUID } from "node:crypto";
 import * as vscode from "vscode";
 import { endOf, type Place, toRange } from "./place";
+import { messageOf, withoutLinks } from "./wording";
 import type { TextEdit } from "vscode-languageclient/node";
 
 export const APPLY_COMMAND = "tactful.applyOffer";
@@ -19,6 +20,10 @@ export function warnOutdated(): void {
   void vscode.window.showWarningMessage(
     "The file has changed since Lean checked this, so Tactful inserted nothing. Ask again.",
   );
+}
+
+export function warnOfFailure(error: unknown): void {
+  void vscode.window.showWarningMessage(withoutLinks(messageOf(error)));
 }
 
 /** Applies `edits` as one undo step, unless the document has changed since `place`. */
@@ -56,7 +61,7 @@ export async function moveCursor(document: vscode.TextDocument, position: vscode
 export class Offers implements vscode.Disposable {
   private readonly actions = new Map<string, () => Promise<unknown>>();
   private readonly command = vscode.commands.registerCommand(APPLY_COMMAND, (key: string) =>
-    this.actions.get(key)?.(),
+    this.actions.get(key)?.().catch(warnOfFailure),
   );
 
   add(action: () => Promise<unknown>): string {

@@ -1,5 +1,5 @@
 import * as vscode from "vscode";
-import { Offers } from "./edits";
+import { Offers, warnOfFailure } from "./edits";
 import { GhostText } from "./ghostText";
 import { registerHover } from "./hover";
 import { FirstRun } from "./install/firstRun";
@@ -10,7 +10,6 @@ import { SETTINGS_READ_AT_START, Sidecar } from "./sidecar";
 import { SorriesTree } from "./sorriesTree";
 import { registerStatusItem } from "./statusItem";
 import { pickSuggestion } from "./suggestionPicker";
-import { messageOf, withoutLinks } from "./wording";
 
 let running: Sidecar | undefined;
 
@@ -55,7 +54,7 @@ export function activate(context: vscode.ExtensionContext): void {
         try {
           await run();
         } catch (error) {
-          void vscode.window.showWarningMessage(withoutLinks(messageOf(error)));
+          warnOfFailure(error);
         }
       }),
     ),

@@ -1,11 +1,12 @@
 /** Slow requests that end in an edit. They show progress and can be cancelled. */
 import * as vscode from "vscode";
+import * as lsp from "vscode-languageclient/node";
 import { applyEdits, insert, moveCursor, warnOutdated } from "./edits";
 import type { Place } from "./place";
 import { withProgress } from "./progress";
 import { fillSorriesRequest, importEditRequest } from "./protocol";
 import type { Sidecar } from "./sidecar";
-import { count, sentence, whyNothing, withoutLinks } from "./wording";
+import { count, messageOf, sentence, whyNothing, withoutLinks } from "./wording";
 
 /** Gives the search's answer, or nothing when the user cancelled it or changed the file. */
 async function whileUnchanged<T>(place: Place, search: Promise<T>): Promise<T | undefined> {
@@ -64,4 +65,22 @@ export async function addImport(sidecar: Sidecar, place: Place, module: string):
     ),
   );
   if (result) await applyEdits(place, [result.edit]);
+}
+
+/** `action` is the quick fix as the sidecar offered it, without an edit. */
+export async function repairProof(sidecar: Sidecar, place: Place, action: lsp.CodeAction): Promise<void> {
+  const resolved = await whileUnchanged(
+    place,
+    withProgress(sidecar, "Repairing the proof…", (_, token) =>
+      sidecar.request(lsp.CodeActionResolveRequest.type, action, token),
+    ),
+  ).catch((error: unknown) => {
+    throw new Error(sentence(messageOf(error)), { cause: error });
+  });
+  const [change] = resolved?.edit?.documentChanges ?? [];
+  if (!lsp.TextDocumentEdit.is(change)) return;
+  await applyEdits(
+    place,
+    change.edits.filter((edit) => lsp.TextEdit.is(edit)),
+  );
 }

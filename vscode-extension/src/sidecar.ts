@@ -5,6 +5,7 @@ import type { Readable } from "node:stream";
 import * as vscode from "vscode";
 import * as lsp from "vscode-languageclient/node";
 import { APPLY_COMMAND, insert, type Offers } from "./edits";
+import { repairProof } from "./longSearches";
 import { Place } from "./place";
 import {
   LEAN,
@@ -16,7 +17,7 @@ import {
   suggestionsNotification,
   suggestRequest,
 } from "./protocol";
-import { messageOf } from "./wording";
+import { messageOf, withoutLinks } from "./wording";
 
 export interface Status extends Omit<ServerStatus, "state"> {
   state: ServerStatus["state"] | "paused" | "missing" | "installing";
@@ -168,6 +169,10 @@ export class Sidecar {
     client.onNotification(statusNotification, ({ state, message, percent }) => {
       if (client.isRunning()) this.report(state, message, percent);
     });
+    // The sidecar's warnings name the user's lemmas, and the client's own handler would let a name be a link.
+    client.onNotification(lsp.ShowMessageNotification.type, ({ message }) => {
+      void vscode.window.showWarningMessage(withoutLinks(message));
+    });
     client.onNotification(suggestionsNotification, (result) => this.searchAdvanced.fire(result));
     try {
       await client.start();
@@ -182,26 +187,24 @@ export class Sidecar {
     return {
       // VS Code cannot show the standard items, whose range replaces `sorry`. See ghostText.ts.
       provideInlineCompletionItems: () => null,
-      // The language client drops the version of a quick fix's edit, so apply it ourselves.
+      // The language client drops the version of a quick fix's edit, and the editor shows neither the
+      // progress nor the failure of `codeAction/resolve`. So every quick fix becomes a command of ours.
       provideCodeActions: async (document, range, context, token, next) => {
         const place = new Place(document, range.start);
         const actions = await next(document, range, context, token);
         for (const action of actions ?? []) {
           if (!(action instanceof vscode.CodeAction)) continue;
           const [edit, ...more] = action.edit?.get(document.uri) ?? [];
-          if (!edit || more.length > 0) continue;
+          if (more.length > 0) continue;
+          const { title, data } = action as { title: string; data?: unknown };
+          const run = () => (edit ? insert(place, edit) : repairProof(this, place, { title, data }));
           delete action.edit;
-          action.command = {
-            title: action.title,
-            command: APPLY_COMMAND,
-            arguments: [this.offers.add(() => insert(place, edit))],
-          };
+          action.command = { title, command: APPLY_COMMAND, arguments: [this.offers.add(run)] };
         }
         return actions;
       },
       // The editor takes an action without an edit for one that the sidecar has yet to complete.
-      resolveCodeAction: (action, token, next) =>
-        action.command?.command === APPLY_COMMAND ? action : next(action, token),
+      resolveCodeAction: (action) => action,
     };
   }
 }

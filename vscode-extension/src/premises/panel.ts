@@ -1,7 +1,7 @@
 /** The premise panel's side in the extension: it follows the cursor, asks the sidecar and acts on rows. */
 import { randomUUID } from "node:crypto";
 import * as vscode from "vscode";
-import { insert, warnOutdated } from "../edits";
+import { insert, warnOfFailure, warnOutdated } from "../edits";
 import { LatestTask, stopIfCancelled } from "../latestTask";
 import { addImport } from "../longSearches";
 import { onDidChangePlace, Place, toRange } from "../place";
@@ -13,7 +13,7 @@ import {
   type Suggestion,
 } from "../protocol";
 import type { Sidecar } from "../sidecar";
-import { iconOf, messageOf, outcome, target, withoutLinks } from "../wording";
+import { iconOf, messageOf, outcome, target } from "../wording";
 import type { FromPage, RowAction, ToPage } from "./messages";
 
 const VIEW = "tactful.premises";
@@ -88,9 +88,7 @@ export class PremisePanel implements vscode.WebviewViewProvider, vscode.Disposab
       // The editor hides ghost text when it loses the focus, but would leave the sorry struck out.
       void vscode.commands.executeCommand("tactful.dismissGhostText");
     } else {
-      this.act(message.kind, message.listId, message.name).catch((error: unknown) =>
-        vscode.window.showWarningMessage(withoutLinks(messageOf(error))),
-      );
+      this.act(message.kind, message.listId, message.name).catch(warnOfFailure);
     }
   }
 
