@@ -1,5 +1,6 @@
 import * as vscode from "vscode";
 import { Offers, warnOfFailure } from "./edits";
+import { LeftoversView } from "./fill/view";
 import { GhostText } from "./ghostText";
 import { registerHover } from "./hover";
 import { FirstRun } from "./install/firstRun";
@@ -21,6 +22,7 @@ export function activate(context: vscode.ExtensionContext): void {
   const ghostText = new GhostText(sidecar);
   const panel = new PremisePanel(sidecar, context.extensionUri);
   const sorries = new SorriesTree(sidecar);
+  const leftovers = new LeftoversView();
 
   const atCursor = (action: (sidecar: Sidecar, place: Place) => Promise<void>) => () => {
     const place = Place.atCursor();
@@ -30,7 +32,7 @@ export function activate(context: vscode.ExtensionContext): void {
   const commands: Record<string, () => unknown> = {
     suggest: atCursor(pickSuggestion),
     prove: atCursor(proveGoal),
-    fillSorries: atCursor(fillSorries),
+    fillSorries: atCursor((_, place) => fillSorries(sidecar, place, leftovers)),
     searchPremises: () => panel.focusSearch(),
     refreshSorries: () => sorries.refresh(),
     trySorries: () => sorries.tryAll(),
@@ -46,6 +48,7 @@ export function activate(context: vscode.ExtensionContext): void {
     offers,
     panel,
     sorries,
+    leftovers,
     ghostText,
     registerHover(sidecar, offers),
     registerStatusItem(sidecar),

@@ -2,11 +2,13 @@
 import * as vscode from "vscode";
 import * as lsp from "vscode-languageclient/node";
 import { applyEdits, insert, moveCursor, warnOutdated } from "./edits";
+import { leftovers, summary } from "./fill/report";
+import type { LeftoversView } from "./fill/view";
 import type { Place } from "./place";
 import { withProgress } from "./progress";
 import { fillSorriesRequest, importEditRequest } from "./protocol";
 import type { Sidecar } from "./sidecar";
-import { count, messageOf, sentence, whyNothing, withoutLinks } from "./wording";
+import { messageOf, sentence, whyNothing, withoutLinks } from "./wording";
 
 /** Gives the search's answer, or nothing when the user cancelled it or changed the file. */
 async function whileUnchanged<T>(place: Place, search: Promise<T>): Promise<T | undefined> {
@@ -39,7 +41,7 @@ export async function proveGoal(sidecar: Sidecar, place: Place): Promise<void> {
   }
 }
 
-export async function fillSorries(sidecar: Sidecar, place: Place): Promise<void> {
+export async function fillSorries(sidecar: Sidecar, place: Place, view: LeftoversView): Promise<void> {
   const { textDocument } = place.params;
   const result = await whileUnchanged(
     place,
@@ -48,12 +50,11 @@ export async function fillSorries(sidecar: Sidecar, place: Place): Promise<void>
     ),
   );
   if (!result || (result.edits.length > 0 && !(await applyEdits(place, result.edits)))) return;
-  const total = result.closed + result.remaining;
-  void vscode.window.showInformationMessage(
-    total === 0
-      ? "This file has no sorry to fill."
-      : `Tactful filled ${result.closed} of ${count(total, "sorry", "sorries")}.`,
-  );
+  const left = leftovers(result);
+  void (left.length > 0
+    ? vscode.window.showWarningMessage(summary(result))
+    : vscode.window.showInformationMessage(summary(result)));
+  await view.show(place.document, left);
 }
 
 export async function addImport(sidecar: Sidecar, place: Place, module: string): Promise<void> {

@@ -1,5 +1,6 @@
 import * as vscode from "vscode";
 import type * as lsp from "vscode-languageclient/node";
+import { advanced } from "./positions";
 import { LEAN, type SearchResult } from "./protocol";
 
 export function isLean(document: vscode.TextDocument): boolean {
@@ -17,9 +18,8 @@ export function toRange({ start, end }: lsp.Range): vscode.Range {
 
 /** Where `text` ends when it is inserted at `start`. */
 export function endOf(start: vscode.Position, text: string): vscode.Position {
-  const lines = text.split("\n");
-  const column = (lines.length === 1 ? start.character : 0) + (lines.at(-1)?.length ?? 0);
-  return new vscode.Position(start.line + lines.length - 1, column);
+  const { line, character } = advanced(start, text);
+  return new vscode.Position(line, character);
 }
 
 /** A position in one version of a document. What Lean verified there holds for that version alone. */

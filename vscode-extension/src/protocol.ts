@@ -44,6 +44,25 @@ export interface SearchResult {
   counterexample: { values: Record<string, string>; theorem: boolean } | null;
 }
 
+/** Its ranges are in the text before the edits. */
+export interface Filled {
+  version: number;
+  edits: TextEdit[];
+  /** The number of real proofs. Those that rest on unproved lemmas are counted in `conditional`. */
+  closed: number;
+  conditional: number;
+  remaining: number;
+  sorries: {
+    range: Range;
+    declaration: string | null;
+    result: "proved" | "conditional" | "false" | "open";
+    /** Names the unproved lemmas, the counterexample, or the reason why it is open. */
+    message: string | null;
+  }[];
+  /** Lean's errors that remain after the edits. */
+  errors: { range: Range; message: string }[];
+}
+
 export type SearchMode = "cached" | "typing" | "invoked" | "long";
 
 export interface Premise {
@@ -78,7 +97,7 @@ export const suggestRequest = new RequestType<
 
 export const fillSorriesRequest = new RequestType<
   { textDocument: TextDocumentIdentifier; workDoneToken: string },
-  { version: number; edits: TextEdit[]; closed: number; remaining: number },
+  Filled,
   void
 >("tactful/fillSorries");
 

@@ -1,0 +1,77 @@
+/** The list of what the last "Fill All Sorries in File" left to do. Its rows follow the user's edits. */
+import * as path from "node:path";
+import * as vscode from "vscode";
+import { moveCursor } from "../edits";
+import { moved, replaces } from "../positions";
+import type { Leftover } from "./report";
+
+const VIEW = "tactful.leftovers";
+const OPEN_COMMAND = "tactful.openLeftover";
+
+const LOOKS: Record<Leftover["kind"], { icon: string; colour: string; word: string }> = {
+  false: { icon: "error", colour: "testing.iconFailed", word: "False" },
+  error: { icon: "circle-slash", colour: "testing.iconFailed", word: "Lean error" },
+  conditional: { icon: "warning", colour: "list.warningForeground", word: "Conditional" },
+  open: { icon: "circle-large-outline", colour: "icon.foreground", word: "Open" },
+};
+
+export class LeftoversView implements vscode.TreeDataProvider<Leftover>, vscode.Disposable {
+  private document: vscode.TextDocument | undefined;
+  private rows: Leftover[] = [];
+  private readonly changed = new vscode.EventEmitter<undefined>();
+  readonly onDidChangeTreeData = this.changed.event;
+  private readonly view = vscode.window.createTreeView(VIEW, { treeDataProvider: this });
+  private readonly subscriptions = vscode.Disposable.from(
+    this.view,
+    vscode.commands.registerCommand(OPEN_COMMAND, async ({ position }: Leftover) => {
+      if (this.document)
+        await moveCursor(this.document, new vscode.Position(position.line, position.character));
+    }),
+    vscode.workspace.onDidChangeTextDocument((event) => this.follow(event)),
+    vscode.workspace.onDidCloseTextDocument((closed) => {
+      if (closed === this.document) void this.list([]);
+    }),
+  );
+
+  dispose(): void {
+    this.subscriptions.dispose();
+  }
+
+  async show(document: vscode.TextDocument, rows: Leftover[]): Promise<void> {
+    this.document = document;
+    this.view.title = `Left to Do in ${path.basename(document.fileName)}`;
+    await this.list(rows);
+    if (rows.length > 0) await vscode.commands.executeCommand(`${VIEW}.focus`, { preserveFocus: true });
+  }
+
+  getChildren(parent?: Leftover): Leftover[] {
+    return parent ? [] : this.rows;
+  }
+
+  getTreeItem(row: Leftover): vscode.TreeItem {
+    const { icon, colour, word } = LOOKS[row.kind];
+    const line = `line ${row.position.line + 1}`;
+    const item = new vscode.TreeItem(`${word}: ${row.declaration ? `${row.declaration}, ${line}` : line}`);
+    item.iconPath = new vscode.ThemeIcon(icon, new vscode.ThemeColor(colour));
+    item.description = row.message.replace(/\s+/g, " ");
+    item.tooltip = row.message;
+    item.command = { title: "Go There", command: OPEN_COMMAND, arguments: [row] };
+    return item;
+  }
+
+  /** A row goes when the text that it speaks of is replaced. */
+  private follow({ document, contentChanges }: vscode.TextDocumentChangeEvent): void {
+    if (document !== this.document || this.rows.length === 0 || contentChanges.length === 0) return;
+    const edits = contentChanges.map(({ range, text }) => ({ range, newText: text }));
+    const kept = this.rows.filter(({ position }) => !edits.some((edit) => replaces(edit, position)));
+    // In place, since a click may come before the editor has drawn the new rows.
+    for (const row of kept) row.position = moved(row.position, edits);
+    void this.list(kept);
+  }
+
+  private async list(rows: Leftover[]): Promise<void> {
+    this.rows = rows;
+    this.changed.fire(undefined);
+    await vscode.commands.executeCommand("setContext", "tactful.hasLeftovers", rows.length > 0);
+  }
+}
