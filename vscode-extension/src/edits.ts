@@ -1,8 +1,8 @@
 /** The one way in which commands, links and buttons change a document. */
 import { randomUUID } from "node:crypto";
 import * as vscode from "vscode";
+import { warnOfFailure } from "./notices";
 import { endOf, type Place, toRange } from "./place";
-import { messageOf, withoutLinks } from "./wording";
 import type { TextEdit } from "vscode-languageclient/node";
 
 export const APPLY_COMMAND = "tactful.applyOffer";
@@ -20,10 +20,6 @@ export function warnOutdated(): void {
   void vscode.window.showWarningMessage(
     "The file has changed since Lean checked this, so Tactful inserted nothing. Ask again.",
   );
-}
-
-export function warnOfFailure(error: unknown): void {
-  void vscode.window.showWarningMessage(withoutLinks(messageOf(error)));
 }
 
 /** Applies `edits` as one undo step, unless the document has changed since `place`. */

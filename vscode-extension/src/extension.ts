@@ -1,10 +1,11 @@
 import * as vscode from "vscode";
-import { Offers, warnOfFailure } from "./edits";
+import { Offers } from "./edits";
 import { LeftoversView } from "./fill/view";
 import { GhostText } from "./ghostText";
 import { registerHover } from "./hover";
 import { FirstRun } from "./install/firstRun";
 import { fillSorries, proveGoal } from "./longSearches";
+import { warnOfFailure } from "./notices";
 import { Place } from "./place";
 import { PremisePanel } from "./premises/panel";
 import { SETTINGS_READ_AT_START, Sidecar } from "./sidecar";

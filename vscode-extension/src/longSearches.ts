@@ -4,6 +4,7 @@ import * as lsp from "vscode-languageclient/node";
 import { applyEdits, insert, moveCursor, warnOutdated } from "./edits";
 import { leftovers, summary } from "./fill/report";
 import type { LeftoversView } from "./fill/view";
+import { warn } from "./notices";
 import type { Place } from "./place";
 import { withProgress } from "./progress";
 import { fillSorriesRequest, importEditRequest } from "./protocol";
@@ -28,13 +29,12 @@ export async function proveGoal(sidecar: Sidecar, place: Place): Promise<void> {
   const [best] = result.suggestions;
   if (best?.closes) {
     if (!(await insert(place, best.edit)) || !best.note) return;
-    void (best.unproved.length > 0
-      ? vscode.window.showWarningMessage(withoutLinks(`The proof is conditional: it ${best.note}.`))
-      : vscode.window.showInformationMessage(withoutLinks(`The proof ${best.note}.`)));
+    if (best.unproved.length > 0) warn(`The proof is conditional: it ${best.note}.`);
+    else void vscode.window.showInformationMessage(withoutLinks(`The proof ${best.note}.`));
     return;
   }
   const actions = best ? ["Show Steps"] : [];
-  const reason = withoutLinks(sentence(result.message ?? "found no proof"));
+  const reason = withoutLinks(sentence(result.message ?? "no proof was found"));
   if (await vscode.window.showInformationMessage(reason, ...actions)) {
     await moveCursor(place.document, place.position);
     await vscode.commands.executeCommand("tactful.suggest");
@@ -51,9 +51,8 @@ export async function fillSorries(sidecar: Sidecar, place: Place, view: Leftover
   );
   if (!result || (result.edits.length > 0 && !(await applyEdits(place, result.edits)))) return;
   const left = leftovers(result);
-  void (left.length > 0
-    ? vscode.window.showWarningMessage(summary(result))
-    : vscode.window.showInformationMessage(summary(result)));
+  if (left.length > 0) warn(summary(result));
+  else void vscode.window.showInformationMessage(summary(result));
   await view.show(place.document, left);
 }
 

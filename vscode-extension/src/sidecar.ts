@@ -6,6 +6,7 @@ import * as vscode from "vscode";
 import * as lsp from "vscode-languageclient/node";
 import { APPLY_COMMAND, insert, type Offers } from "./edits";
 import { repairProof } from "./longSearches";
+import { warn } from "./notices";
 import { Place } from "./place";
 import {
   LEAN,
@@ -17,7 +18,7 @@ import {
   suggestionsNotification,
   suggestRequest,
 } from "./protocol";
-import { messageOf, withoutLinks } from "./wording";
+import { messageOf } from "./wording";
 
 export interface Status extends Omit<ServerStatus, "state"> {
   state: ServerStatus["state"] | "paused" | "missing" | "installing";
@@ -170,9 +171,7 @@ export class Sidecar {
       if (client.isRunning()) this.report(state, message, percent);
     });
     // The sidecar's warnings name the user's lemmas, and the client's own handler would let a name be a link.
-    client.onNotification(lsp.ShowMessageNotification.type, ({ message }) => {
-      void vscode.window.showWarningMessage(withoutLinks(message));
-    });
+    client.onNotification(lsp.ShowMessageNotification.type, ({ message }) => warn(message));
     client.onNotification(suggestionsNotification, (result) => this.searchAdvanced.fire(result));
     try {
       await client.start();

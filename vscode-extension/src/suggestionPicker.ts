@@ -45,7 +45,7 @@ function fill(
   if (goals[0]) picker.title = withoutIcons(target(goals[0]));
   picker.placeholder =
     suggestions.length > 0
-      ? `${message ? `${sentence(message)} ` : ""}Lean has checked each of these. Choose one to insert.`
+      ? "Lean has checked each of these. Choose one to insert."
       : searching
         ? "Searching…"
         : sentence(message ?? "found nothing that Lean accepts");

@@ -33,7 +33,7 @@ export class UnprovedWarning implements vscode.CodeLensProvider, vscode.Disposab
     const hasLenses = vscode.workspace.getConfiguration("editor", document).get("codeLens");
     const contentText = hasLenses ? "⚠" : `⚠ ${warning}`;
     editor.setDecorations(this.sign, [{ range, renderOptions: { before: { contentText } } }]);
-    const title = `$(warning) ${withoutIcons(warning)}`;
+    const title = withoutIcons(warning);
     this.shown = { document, lens: new vscode.CodeLens(range, { title, command: "" }) };
     this.changed.fire();
   }

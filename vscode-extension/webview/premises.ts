@@ -31,7 +31,7 @@ function docstring(doc: string): HTMLElement {
 const withoutPlaceholders = (script: string) => script.replace(/(\n\s*(· |all_goals )?sorry)+$/, "");
 
 function drawRow(row: Row, listId: number): HTMLElement {
-  const act = (kind: RowAction) => send({ kind, listId, name: row.name });
+  const act = (kind: RowAction) => send({ kind, listId, name: row.name, module: row.module });
   const button = (kind: RowAction, className: string, title: string, ...content: (Node | string)[]) => {
     const node = element("button", className, ...content);
     node.title = node.ariaLabel = title;

@@ -39,7 +39,7 @@ export class LeftoversView implements vscode.TreeDataProvider<Leftover>, vscode.
 
   async show(document: vscode.TextDocument, rows: Leftover[]): Promise<void> {
     this.document = document;
-    this.view.title = `Left to Do in ${path.basename(document.fileName)}`;
+    this.view.message = `What Fill All Sorries left in ${path.basename(document.fileName)}:`;
     await this.list(rows);
     if (rows.length > 0) await vscode.commands.executeCommand(`${VIEW}.focus`, { preserveFocus: true });
   }

@@ -25,8 +25,13 @@ export type ToPage =
 
 export type RowAction = "insert" | "import" | "define" | "copy";
 
+export interface RowClick {
+  kind: RowAction;
+  listId: number;
+  name: string;
+  /** Modules that are not imported together may declare the same name. */
+  module: string;
+}
+
 export type FromPage =
-  | { kind: "ready"; query: string }
-  | { kind: "search"; query: string }
-  | { kind: "focused" }
-  | { kind: RowAction; listId: number; name: string };
+  { kind: "ready"; query: string } | { kind: "search"; query: string } | { kind: "focused" } | RowClick;

@@ -1,9 +1,10 @@
 /** The premise panel's side in the extension: it follows the cursor, asks the sidecar and acts on rows. */
 import { randomUUID } from "node:crypto";
 import * as vscode from "vscode";
-import { insert, warnOfFailure, warnOutdated } from "../edits";
+import { insert, warnOutdated } from "../edits";
 import { LatestTask, stopIfCancelled } from "../latestTask";
 import { addImport } from "../longSearches";
+import { warnOfFailure } from "../notices";
 import { onDidChangePlace, Place, toRange } from "../place";
 import {
   type Premise,
@@ -14,7 +15,7 @@ import {
 } from "../protocol";
 import type { Sidecar } from "../sidecar";
 import { iconOf, messageOf, outcome, target } from "../wording";
-import type { FromPage, RowAction, ToPage } from "./messages";
+import type { FromPage, RowClick, ToPage } from "./messages";
 
 const VIEW = "tactful.premises";
 const ROWS = 30;
@@ -88,7 +89,7 @@ export class PremisePanel implements vscode.WebviewViewProvider, vscode.Disposab
       // The editor hides ghost text when it loses the focus, but would leave the sorry struck out.
       void vscode.commands.executeCommand("tactful.dismissGhostText");
     } else {
-      this.act(message.kind, message.listId, message.name).catch(warnOfFailure);
+      this.act(message).catch(warnOfFailure);
     }
   }
 
@@ -153,7 +154,7 @@ export class PremisePanel implements vscode.WebviewViewProvider, vscode.Disposab
   private draw(list: List): void {
     this.list = list;
     const rows = list.premises.map(({ name, signature, module, doc, imported }) => {
-      const tactic = list.tactics.get(name);
+      const tactic = imported ? list.tactics.get(name) : undefined;
       return {
         name,
         signature,
@@ -177,9 +178,11 @@ export class PremisePanel implements vscode.WebviewViewProvider, vscode.Disposab
   }
 
   /** The page only names a row. Every edit comes from the sidecar's answer, which is kept here. */
-  private async act(action: RowAction, listId: number, name: string): Promise<void> {
+  private async act({ kind: action, listId, name, module }: RowClick): Promise<void> {
     const { list } = this;
-    const premise = list?.premises.find((candidate) => candidate.name === name);
+    const premise = list?.premises.find(
+      (candidate) => candidate.name === name && candidate.module === module,
+    );
     if (!list || !premise) return;
     const tactic = list.tactics.get(name);
     if (action === "copy") {
