@@ -9,6 +9,7 @@ import { lake, leanMessages } from "./tools";
 const DOUBLE = "def double : Nat → Nat\n  | 0 => 0\n  | n + 1 => double n + 2\n\n";
 const HOSTILE_DOC =
   '<img src="x" onerror="alert(1)"> <b>bold</b> [run](command:workbench.action.closeAllEditors)';
+const GAP = "opaque k : Nat\ntheorem gap : k = 7 := by simp\n\n";
 const ONE_SORRY = "theorem t (a b : Nat) (h : a < b) : a + 1 ≤ b + 2 := by\n  ‸sorry\n";
 /** True, so that the search runs to its end, and out of reach, so that there are only steps. */
 const FERMAT =
@@ -18,7 +19,7 @@ const FERMAT =
 function project(folder: string, value: number): Record<string, string> {
   return {
     [`${folder}/lakefile.toml`]: 'name = "demo"\ndefaultTargets = ["Base"]\n\n[[lean_lib]]\nname = "Base"\n',
-    [`${folder}/Base.lean`]: `def answer : Nat := ${value}\n`,
+    [`${folder}/Base.lean`]: `def answer : Nat := ${value}\ntheorem answer_positive : 0 < answer := by decide\n`,
     [`${folder}/Use.lean`]: `import Base\n\ntheorem t : answer = ${value} := by\n  ‸sorry\n`,
   };
 }
@@ -28,7 +29,12 @@ const editor = new Editor({
     "Empty.lean": "theorem t (xs : List Nat) : xs.reverse.length = xs.length := by\n  ‸\n",
     "Sorry.lean": "theorem t (𝓍 b : Nat) (h : 𝓍 < b) : 𝓍 ≤ b := by so‸rry -- why\r\n",
     "Induction.lean": `${DOUBLE}theorem t (n : Nat) : double n = 2 * n := by\n  ‸sorry\n`,
-    "Leaning.lean": "opaque k : Nat\ntheorem gap : k = 7 := by simp\n\ntheorem t : k = 7 := by\n  ‸sorry\n",
+    "Leaning.lean": `${GAP}theorem a_statement_that_is_wider_than_a_narrow_editor : k = 7 := by\n  ‸sorry\n`,
+    "Mixed.lean": `${GAP}theorem wrong (n : Nat) : n ≤ n + 1 ∧ n < 3 := ⟨sorry, sorry⟩\ntheorem leaning : k = 7 := by sorry\ndef datum : Nat := sorry\n`,
+    "Rejected.lean": "theorem t : 1 = 1 := «[run](command:workbench.action.closeAllEditors)»\n",
+    "Hopeless.lean": "theorem t (n : Nat) : n < 3 := by\n  ‸omega\n",
+    "one/Lacking.lean": "-- Copyright\n\ntheorem t : True := by\n  ‸trivial\n",
+    "one/Clash.lean": "def answer : Nat := 5\n‸",
     "Typed.lean": "theorem t (f : Nat → Nat) (h : f 0 = f 1) : f 1 = f 0 := by\n  ‸\n",
     "Fix.lean": ONE_SORRY,
     "Broken.lean": "theorem t (a b : Nat) (hab : a < b) : a ≤ b := by\n  exact Nat.le_of_lt ‸h -- stays\n",
@@ -55,6 +61,17 @@ const editor = new Editor({
 });
 const scenario = scenarios(editor);
 const premise = (name: string) => editor.panel.locator(`.row[data-name="${name}"]`);
+const treeRow = (text: string | RegExp) => editor.page.getByRole("treeitem").filter({ hasText: text });
+
+async function chooseRepair(): Promise<void> {
+  // The editor's own request after a move of the cursor cancels one that comes too soon.
+  await until("the quick fix", async () => {
+    await editor.press("Control+.");
+    await sleep(1500);
+    return editor.page.locator(".action-widget").getByText("Repair this proof").isVisible();
+  });
+  await editor.press("Enter");
+}
 
 describe("in the editor", () => {
   before(async () => {
@@ -95,16 +112,35 @@ describe("in the editor", () => {
     await assertOneUndoRestores(editor, "Induction.lean");
   });
 
-  scenario("ghost text says when it leans on a lemma that is not proved", async () => {
+  scenario("ghost text says in a narrow editor that it leans on a lemma that is not proved", async () => {
     await editor.open("Leaning.lean");
     await editor.waitForGhostProof();
-    await until("the warning", () =>
-      editor.page.evaluate(() =>
-        [...document.querySelectorAll(".view-line span")].some((span) =>
-          getComputedStyle(span, "::after").content.includes("uses unproved gap"),
-        ),
-      ),
-    );
+    const warning = editor.page.locator(".codelens-decoration a, .codelens-decoration > span", {
+      hasText: /uses\sunproved\sgap/,
+    });
+    const right = (box: { x: number; width: number } | null) => (box ? box.x + box.width : NaN);
+    const line = await editor.page.locator(".view-line > span", { hasText: "opaque" }).boundingBox();
+    assert.ok(line);
+    const column50 = line.x + (50 * line.width) / "opaque k : Nat".length;
+    assert.ok(right(await warning.boundingBox()) < column50);
+    await editor.waitForStatus("ready");
+    //SHOT ghost
+    await editor.press("Escape");
+    await warning.waitFor({ state: "hidden" });
+  });
+
+  scenario("the hover, the quick pick and Prove This Goal call such a proof conditional", async () => {
+    const hover = await editor.hover("sorry", "conditional proof; uses gap");
+    //SHOT hover
+    assert.equal(await hover.locator(".codicon-check").count(), 0);
+    await editor.press("Control+Alt+Enter");
+    await editor.pickRows.first().filter({ hasText: "conditional proof; uses gap" }).waitFor();
+    //SHOT pick
+    assert.equal(await editor.pickRows.locator(".label-name .codicon-check").count(), 0);
+    await editor.press("Escape");
+    await editor.command("Tactful: Prove This Goal");
+    await editor.notification("The proof is conditional: it uses gap").waitFor();
+    await editor.command("Notifications: Clear All Notifications");
   });
 
   scenario("the usual key cycles through steps of several lines", async () => {
@@ -171,15 +207,17 @@ describe("in the editor", () => {
 
   scenario("a quick fix repairs a broken proof", async () => {
     await editor.open("Broken.lean");
-    // The editor's own request after a move of the cursor cancels one that comes too soon.
-    await until("the quick fix", async () => {
-      await editor.press("Control+.");
-      await sleep(1500);
-      return editor.page.locator(".action-widget").getByText("Repair this proof").isVisible();
-    });
-    await editor.press("Enter");
+    await chooseRepair();
     assert.match(await assertProved(editor, "Broken.lean"), /exact Nat.le_of_lt hab -- stays\n$/);
     await assertOneUndoRestores(editor, "Broken.lean");
+  });
+
+  scenario("a repair that fails says why", async () => {
+    await editor.open("Hopeless.lean");
+    await chooseRepair();
+    await editor.notification(/Not mended.*false for n := \d/).waitFor();
+    //SHOT repair
+    await editor.command("Notifications: Clear All Notifications");
   });
 
   scenario("a suggestion for an older version of the file is refused", async () => {
@@ -221,9 +259,41 @@ describe("in the editor", () => {
   scenario("Fill All Sorries is one edit", async () => {
     await editor.open("Fill.lean");
     await editor.command("Tactful: Fill All Sorries in File");
-    await editor.notification("filled 3 of 3 sorries").waitFor();
+    await editor.notification("proved 3 of 3 sorries").waitFor();
     await assertProved(editor, "Fill.lean");
     await assertOneUndoRestores(editor, "Fill.lean");
+  });
+
+  scenario("Fill All Sorries lists what is left, at its place after the edits", async () => {
+    await editor.open("Mixed.lean");
+    await editor.command("Tactful: Fill All Sorries in File");
+    await editor
+      .notification(/proved 1 of 4.*1 rests on an unproved lemma, 1 is false and 1 stayed open.*1 error/)
+      .waitFor();
+    //SHOT fill
+    await editor.command("Notifications: Clear All Notifications");
+    const lines = (await editor.saved("Mixed.lean")).split("\n");
+    const assertLeadsTo = async (row: RegExp, line: number, word: RegExp, linesAdded = 0) => {
+      await treeRow(row).click();
+      const column = (lines[line - 1] ?? "").search(word) + 1;
+      await editor.page.getByText(`Ln ${line + linesAdded}, Col ${column}`, { exact: true }).waitFor();
+    };
+    await assertLeadsTo(/False: wrong.*false for n := \d/, 4, /sorry/);
+    await assertLeadsTo(/Conditional: leaning.*uses gap/, 5, /(?<=by )/);
+    await assertLeadsTo(/Lean error: line 2/, 2, /simp/);
+    await editor.press("Control+Home");
+    await editor.press("Enter");
+    await assertLeadsTo(/Open: datum, line 7/, 6, /sorry/, 1);
+  });
+
+  scenario("Fill All Sorries shows the errors of a file without a sorry", async () => {
+    await editor.open("Rejected.lean");
+    await editor.command("Tactful: Fill All Sorries in File");
+    await editor.notification("Lean reports 1 error in this file").waitFor();
+    await treeRow(/Lean error: line 1.*\[run\]\(command/).waitFor();
+    //SHOT rejected
+    await editor.command("Notifications: Clear All Notifications");
+    await editor.command("View: Toggle Panel Visibility");
   });
 
   scenario("the panel follows the goal, searches, copies and inserts", async () => {
@@ -264,6 +334,26 @@ describe("in the editor", () => {
     await editor.open("Doc.lean");
     assert.equal(await premise("wobbly_all").locator(".doc").textContent(), HOSTILE_DOC);
     assert.equal(await editor.panel.locator("img, b, a").count(), 0);
+  });
+
+  scenario("the panel adds an import, or says what the import would break", async () => {
+    const addImport = async (name: string) => {
+      await editor.open(name);
+      await editor.command("Tactful: Search Premises");
+      await editor.panel.getByRole("searchbox").fill("answer_positive");
+      await premise("answer_positive").getByText("Add import").dblclick();
+    };
+    await addImport("one/Clash.lean");
+    await editor.notification(/Base cannot be imported here.*already been declared/).waitFor();
+    //SHOT import
+    await editor.command("Notifications: Clear All Notifications");
+    await editor.panel.getByRole("searchbox").fill("");
+    await premise("answer_positive").waitFor({ state: "hidden" });
+    await addImport("one/Lacking.lean");
+    await editor.page.locator(".view-line", { hasText: /import\sBase/ }).waitFor();
+    assert.match(await editor.saved("one/Lacking.lean"), /^-- Copyright\n\nimport Base\n\ntheorem/);
+    assert.equal(await editor.notification("inserted nothing").count(), 0);
+    await editor.panel.getByRole("searchbox").fill("");
   });
 
   scenario("two projects and a lone file work in one window, with the panel open", async () => {

@@ -1,8 +1,9 @@
 /** The parts that need no editor. */
 import assert from "node:assert/strict";
 import { describe, it } from "node:test";
-import { endsInAbbreviation, layOut } from "../src/ghostLayout";
+import { endsInAbbreviation, layOut, warningOf, withSameWarning } from "../src/ghostLayout";
 import { explain } from "../src/install/failures";
+import { moved } from "../src/positions";
 import { target } from "../src/wording";
 import { highlight, pieces } from "../webview/signature";
 
@@ -26,6 +27,35 @@ describe("the layout of ghost text", () => {
       assert.equal(layout.shown, shown);
       assert.equal(layout.surplus + text, shown);
     });
+  }
+});
+
+it("offers only alternatives of which the first one's warning is true", () => {
+  const offered = (...lemmas: string[][]) =>
+    withSameWarning(lemmas.map((unproved, index) => ({ index, warning: warningOf({ unproved }) }))).map(
+      ({ index }) => index,
+    );
+  assert.deepEqual(offered([], ["a"], []), [0, 2]);
+  assert.deepEqual(offered(["a", "b"], [], ["a"], ["a", "c"], ["b", "a"]), [0, 4]);
+});
+
+describe("a position after edits", () => {
+  const at = (line: number, character: number) => ({ line, character });
+  const edits = [
+    { range: { start: at(1, 10), end: at(1, 16) }, newText: "\r\n  intro h\r\n  omega" },
+    { range: { start: at(1, 18), end: at(1, 23) }, newText: "rfl" },
+    { range: { start: at(3, 0), end: at(5, 2) }, newText: "" },
+  ];
+  const cases = [
+    { where: "before them", from: at(1, 9), to: at(1, 9) },
+    { where: "in a replaced word", from: at(1, 11), to: at(2, 2) },
+    { where: "in the second word that is replaced on a line", from: at(1, 18), to: at(3, 9) },
+    { where: "just after one", from: at(1, 23), to: at(3, 12) },
+    { where: "on a later line", from: at(2, 4), to: at(4, 4) },
+    { where: "after a deletion", from: at(5, 6), to: at(5, 4) },
+  ];
+  for (const { where, from, to } of cases) {
+    it(`is right ${where}`, () => assert.deepEqual(moved(from, edits), to));
   }
 });
 
