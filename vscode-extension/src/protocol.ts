@@ -79,8 +79,22 @@ export interface Sorry {
   declaration: string | null;
   module: string;
   dependents: string[];
-  state: "open" | "closable" | "false" | "data";
+  /** False when Lean could not read every file in which a dependent may be. */
+  dependentsComplete: boolean;
+  state: "open" | "closable" | "conditional" | "false" | "data";
   detail: string | null;
+  /** The lemmas on which a conditional proof rests. */
+  unproved: string[];
+}
+
+export interface Survey {
+  sorries: Sorry[];
+  /** Declarations that use something unproved from outside the project. */
+  resting: (Location & { declaration: string | null; unproved: string[] })[];
+  /** Lean's errors. */
+  rejected: (Location & { message: string })[];
+  /** Files of which Lean could not say what rests on what. */
+  unchecked: { uri: string; reason: string }[];
 }
 
 export interface ServerStatus {
@@ -133,7 +147,7 @@ export const premiseLocationRequest = new RequestType<
 
 export const sorriesRequest = new RequestType<
   { textDocument: TextDocumentIdentifier; search: boolean; workDoneToken?: string },
-  { sorries: Sorry[] },
+  Survey,
   void
 >("tactful/sorries");
 

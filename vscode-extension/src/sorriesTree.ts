@@ -1,36 +1,33 @@
 /** The tree of the sorries in the project of the active Lean file. */
 import * as vscode from "vscode";
 import { LatestTask, stopIfCancelled } from "./latestTask";
+import { iconFor } from "./looks";
 import { withProgress } from "./progress";
-import { activeLeanEditor, isLean, toRange } from "./place";
-import { sorriesRequest, type Sorry } from "./protocol";
+import { activeLeanEditor, isLean } from "./place";
+import { sorriesRequest, type Sorry, type Survey } from "./protocol";
 import type { Sidecar } from "./sidecar";
-import { count, messageOf } from "./wording";
+import { type Row, rowsOf } from "./sorryRows";
+import { messageOf } from "./wording";
 
 const VIEW = "tactful.sorries";
 const SETTLE_MS = 300;
 
-const LOOKS: Record<Sorry["state"], { icon: string; colour?: string; word: string }> = {
-  open: { icon: "circle-large-outline", word: "" },
-  closable: { icon: "pass", colour: "testing.iconPassed", word: "Tactful can prove it" },
-  false: { icon: "error", colour: "testing.iconFailed", word: "false" },
-  data: { icon: "symbol-field", word: "missing data" },
-};
+const NOTHING: Survey = { sorries: [], resting: [], rejected: [], unchecked: [] };
 
-/** A file's URI, or one of its sorries. */
-type Node = string | Sorry;
+/** A file's URI, or one of its rows. */
+type Node = string | Row;
 
 const keyOf = ({ uri, range, declaration }: Sorry) => JSON.stringify([uri, range, declaration]);
 
 export class SorriesTree implements vscode.TreeDataProvider<Node>, vscode.Disposable {
-  private sorries: Sorry[] = [];
+  private rows: Row[] = [];
   /** What the last search found out. It outlives a new listing, until its file is saved. */
   private verdicts = new Map<string, Sorry>();
   private document = activeLeanEditor()?.document;
   private readonly changed = new vscode.EventEmitter<undefined>();
   readonly onDidChangeTreeData = this.changed.event;
   private readonly view = vscode.window.createTreeView(VIEW, { treeDataProvider: this });
-  private readonly listing = new LatestTask((error) => this.show([], messageOf(error)));
+  private readonly listing = new LatestTask((error) => this.show(NOTHING, messageOf(error)));
   private readonly subscriptions: vscode.Disposable;
 
   constructor(private readonly sidecar: Sidecar) {
@@ -62,9 +59,11 @@ export class SorriesTree implements vscode.TreeDataProvider<Node>, vscode.Dispos
     if (!this.view.visible) return;
     this.listing.schedule(SETTLE_MS, async (token) => {
       const params = { textDocument: this.project(), search: false };
-      const { sorries } = await this.sidecar.request(sorriesRequest, params, token);
+      const survey = await vscode.window.withProgress({ location: { viewId: VIEW } }, () =>
+        this.sidecar.request(sorriesRequest, params, token),
+      );
       stopIfCancelled(token);
-      this.show(sorries);
+      this.show(survey);
     });
   }
 
@@ -77,13 +76,11 @@ export class SorriesTree implements vscode.TreeDataProvider<Node>, vscode.Dispos
     );
     if (!result) return;
     this.verdicts = new Map(result.sorries.map((sorry) => [keyOf(sorry), sorry]));
-    this.show(result.sorries);
+    this.show(result);
   }
 
   getChildren(node?: Node): Node[] {
-    return node
-      ? this.sorries.filter(({ uri }) => uri === node)
-      : [...new Set(this.sorries.map(({ uri }) => uri))];
+    return node ? this.rows.filter(({ uri }) => uri === node) : [...new Set(this.rows.map(({ uri }) => uri))];
   }
 
   getTreeItem(node: Node): vscode.TreeItem {
@@ -98,24 +95,21 @@ export class SorriesTree implements vscode.TreeDataProvider<Node>, vscode.Dispos
     return { uri: this.document.uri.toString() };
   }
 
-  private show(sorries: Sorry[], whenEmpty = "This project has no sorry."): void {
-    this.sorries = sorries.map((sorry) => this.verdicts.get(keyOf(sorry)) ?? sorry);
-    this.view.message = sorries.length > 0 ? undefined : whenEmpty;
+  private show(survey: Survey, whenEmpty = "This project has no sorry."): void {
+    const sorries = survey.sorries.map((sorry) => {
+      const { state, detail, unproved } = this.verdicts.get(keyOf(sorry)) ?? sorry;
+      return { ...sorry, state, detail, unproved };
+    });
+    this.rows = rowsOf({ ...survey, sorries });
+    this.view.message = this.rows.length > 0 ? undefined : whenEmpty;
     this.view.description = sorries.length > 0 ? String(sorries.length) : undefined;
     this.changed.fire(undefined);
   }
 }
 
-function toItem({ uri, range, declaration, dependents, state, detail }: Sorry): vscode.TreeItem {
-  const { icon, colour, word } = LOOKS[state];
-  const { start } = toRange(range);
-  const item = new vscode.TreeItem(declaration ?? `line ${start.line + 1}`);
-  item.iconPath = new vscode.ThemeIcon(icon, colour ? new vscode.ThemeColor(colour) : undefined);
-  const blocks = dependents.length > 0 && `blocks ${count(dependents.length, "declaration")}`;
-  item.description = [word, blocks].filter(Boolean).join(" · ");
-  item.tooltip = [`Line ${start.line + 1}`, detail, blocks && `Needed by ${dependents.join(", ")}`]
-    .filter(Boolean)
-    .join("\n");
+function toItem({ uri, position, look, label, description, tooltip }: Row): vscode.TreeItem {
+  const start = new vscode.Position(position.line, position.character);
+  const item = Object.assign(new vscode.TreeItem(label), { description, tooltip, iconPath: iconFor(look) });
   item.command = {
     title: "Open",
     command: "vscode.open",

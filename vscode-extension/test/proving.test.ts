@@ -55,6 +55,8 @@ const editor = new Editor({
     "False.lean": "theorem t (n : Nat) : n < 3 := by\n  ‸sorry\n",
     "two/Base/Todo.lean":
       "theorem easy (a : Nat) : a ≤ a + 1 := by\n  sorry\n\ntheorem user : 1 ≤ 2 := easy 1\n\ntheorem wrong (n : Nat) : n < 3 := by\n  sorry\n",
+    "two/Base/Flawed.lean": `${GAP}theorem leaning : k = 7 := by\n  sorry\n`,
+    "two/Unbuilt.lean": "import Base.Flawed\n",
     ...project("one", 1),
     ...project("two", 2),
   },
@@ -124,18 +126,15 @@ describe("in the editor", () => {
     const column50 = line.x + (50 * line.width) / "opaque k : Nat".length;
     assert.ok(right(await warning.boundingBox()) < column50);
     await editor.waitForStatus("ready");
-    //SHOT ghost
     await editor.press("Escape");
     await warning.waitFor({ state: "hidden" });
   });
 
   scenario("the hover, the quick pick and Prove This Goal call such a proof conditional", async () => {
     const hover = await editor.hover("sorry", "conditional proof; uses gap");
-    //SHOT hover
     assert.equal(await hover.locator(".codicon-check").count(), 0);
     await editor.press("Control+Alt+Enter");
     await editor.pickRows.first().filter({ hasText: "conditional proof; uses gap" }).waitFor();
-    //SHOT pick
     assert.equal(await editor.pickRows.locator(".label-name .codicon-check").count(), 0);
     await editor.press("Escape");
     await editor.command("Tactful: Prove This Goal");
@@ -216,7 +215,6 @@ describe("in the editor", () => {
     await editor.open("Hopeless.lean");
     await chooseRepair();
     await editor.notification(/Not mended.*false for n := \d/).waitFor();
-    //SHOT repair
     await editor.command("Notifications: Clear All Notifications");
   });
 
@@ -270,7 +268,6 @@ describe("in the editor", () => {
     await editor
       .notification(/proved 1 of 4.*1 rests on an unproved lemma, 1 is false and 1 stayed open.*1 error/)
       .waitFor();
-    //SHOT fill
     await editor.command("Notifications: Clear All Notifications");
     const lines = (await editor.saved("Mixed.lean")).split("\n");
     const assertLeadsTo = async (row: RegExp, line: number, word: RegExp, linesAdded = 0) => {
@@ -291,7 +288,6 @@ describe("in the editor", () => {
     await editor.command("Tactful: Fill All Sorries in File");
     await editor.notification("Lean reports 1 error in this file").waitFor();
     await treeRow(/Lean error: line 1.*\[run\]\(command/).waitFor();
-    //SHOT rejected
     await editor.command("Notifications: Clear All Notifications");
     await editor.command("View: Toggle Panel Visibility");
   });
@@ -345,7 +341,6 @@ describe("in the editor", () => {
     };
     await addImport("one/Clash.lean");
     await editor.notification(/Base cannot be imported here.*already been declared/).waitFor();
-    //SHOT import
     await editor.command("Notifications: Clear All Notifications");
     await editor.panel.getByRole("searchbox").fill("");
     await premise("answer_positive").waitFor({ state: "hidden" });
@@ -375,8 +370,14 @@ describe("in the editor", () => {
     await editor.open("two/Use.lean");
     await editor.status.waitFor();
     await editor.command("Tactful: Focus on Sorries View");
+    // The editor draws only the rows that fit.
+    await editor.page.getByRole("button", { name: "Premises Section" }).click();
     await row("easy").getByText("blocks 1 declaration").waitFor();
+    await row("leaning").getByText("dependents unknown").waitFor();
+    await treeRow(/Lean error.*no progress/).waitFor();
+    await treeRow(/Not checked.*lake build/).waitFor();
     await editor.command("Tactful: Try All Sorries in Project");
+    await row("leaning").getByText("conditional on gap").waitFor();
     await row("easy").getByText("Tactful can prove it").waitFor();
     await row("wrong").getByText("false").click();
     await editor.page.locator('.monaco-editor[data-uri$="/Todo.lean"]').waitFor();

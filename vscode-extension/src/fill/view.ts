@@ -2,17 +2,18 @@
 import * as path from "node:path";
 import * as vscode from "vscode";
 import { moveCursor } from "../edits";
+import { iconFor } from "../looks";
 import { moved, replaces } from "../positions";
 import type { Leftover } from "./report";
 
 const VIEW = "tactful.leftovers";
 const OPEN_COMMAND = "tactful.openLeftover";
 
-const LOOKS: Record<Leftover["kind"], { icon: string; colour: string; word: string }> = {
-  false: { icon: "error", colour: "testing.iconFailed", word: "False" },
-  error: { icon: "circle-slash", colour: "testing.iconFailed", word: "Lean error" },
-  conditional: { icon: "warning", colour: "list.warningForeground", word: "Conditional" },
-  open: { icon: "circle-large-outline", colour: "icon.foreground", word: "Open" },
+const WORDS: Record<Leftover["kind"], string> = {
+  false: "False",
+  error: "Lean error",
+  conditional: "Conditional",
+  open: "Open",
 };
 
 export class LeftoversView implements vscode.TreeDataProvider<Leftover>, vscode.Disposable {
@@ -49,10 +50,10 @@ export class LeftoversView implements vscode.TreeDataProvider<Leftover>, vscode.
   }
 
   getTreeItem(row: Leftover): vscode.TreeItem {
-    const { icon, colour, word } = LOOKS[row.kind];
+    const word = WORDS[row.kind];
     const line = `line ${row.position.line + 1}`;
     const item = new vscode.TreeItem(`${word}: ${row.declaration ? `${row.declaration}, ${line}` : line}`);
-    item.iconPath = new vscode.ThemeIcon(icon, new vscode.ThemeColor(colour));
+    item.iconPath = iconFor(row.kind);
     item.description = row.message.replace(/\s+/g, " ");
     item.tooltip = row.message;
     item.command = { title: "Go There", command: OPEN_COMMAND, arguments: [row] };
