@@ -41,6 +41,8 @@ export class GhostText implements vscode.InlineCompletionItemProvider, vscode.Di
   });
   private readonly warning = new UnprovedWarning();
   private registration: vscode.Disposable | undefined;
+  /** The editor was told to ask and has not yet. A new provider would leave its request unanswered. */
+  private awaitsEditor = false;
   private readonly subscriptions: vscode.Disposable;
 
   constructor(private readonly sidecar: Sidecar) {
@@ -77,6 +79,7 @@ export class GhostText implements vscode.InlineCompletionItemProvider, vscode.Di
   ): vscode.InlineCompletionItem[] {
     const { place, ghosts = [] } = this.current ?? {};
     if (!new Place(document, position).equals(place)) return [];
+    this.awaitsEditor = false;
     // An open completion list owns Tab.
     const offered = context.selectedCompletionInfo ? [] : ghosts;
     this.decorate(offered[0]);
@@ -121,7 +124,13 @@ export class GhostText implements vscode.InlineCompletionItemProvider, vscode.Di
     const [best, before] = [result.suggestions[0], current.result.suggestions[0]];
     if (!best) return;
     const shown = result.suggestions.find((other) => other.text === before?.text) ?? before;
-    if (!shown || !before || worth(best) > worth(shown) || warningOf(shown) !== warningOf(before)) {
+    if (
+      this.awaitsEditor ||
+      !shown ||
+      !before ||
+      worth(best) > worth(shown) ||
+      warningOf(shown) !== warningOf(before)
+    ) {
       await this.show(current.place, result);
     } else {
       const others = result.suggestions.filter((other) => other.text !== shown.text);
@@ -144,6 +153,7 @@ export class GhostText implements vscode.InlineCompletionItemProvider, vscode.Di
 
   private async show(place: Place, result: SearchResult): Promise<void> {
     if (!this.offer(place, result)) return;
+    this.awaitsEditor = true;
     void vscode.commands.executeCommand("setContext", "tactful.hasGhostText", true);
     // The editor would keep the step selected that it shows already.
     await vscode.commands.executeCommand("editor.action.inlineSuggest.hide");
