@@ -1,6 +1,7 @@
 /** The one way in which commands, links and buttons change a document. */
 import { randomUUID } from "node:crypto";
 import * as vscode from "vscode";
+import { warnOfFailure } from "./notices";
 import { endOf, type Place, toRange } from "./place";
 import type { TextEdit } from "vscode-languageclient/node";
 
@@ -56,7 +57,7 @@ export async function moveCursor(document: vscode.TextDocument, position: vscode
 export class Offers implements vscode.Disposable {
   private readonly actions = new Map<string, () => Promise<unknown>>();
   private readonly command = vscode.commands.registerCommand(APPLY_COMMAND, (key: string) =>
-    this.actions.get(key)?.(),
+    this.actions.get(key)?.().catch(warnOfFailure),
   );
 
   add(action: () => Promise<unknown>): string {

@@ -1,16 +1,17 @@
 import * as vscode from "vscode";
 import { Offers } from "./edits";
+import { LeftoversView } from "./fill/view";
 import { GhostText } from "./ghostText";
 import { registerHover } from "./hover";
 import { FirstRun } from "./install/firstRun";
 import { fillSorries, proveGoal } from "./longSearches";
+import { warnOfFailure } from "./notices";
 import { Place } from "./place";
 import { PremisePanel } from "./premises/panel";
 import { SETTINGS_READ_AT_START, Sidecar } from "./sidecar";
 import { SorriesTree } from "./sorriesTree";
 import { registerStatusItem } from "./statusItem";
 import { pickSuggestion } from "./suggestionPicker";
-import { messageOf, withoutLinks } from "./wording";
 
 let running: Sidecar | undefined;
 
@@ -22,6 +23,7 @@ export function activate(context: vscode.ExtensionContext): void {
   const ghostText = new GhostText(sidecar);
   const panel = new PremisePanel(sidecar, context.extensionUri);
   const sorries = new SorriesTree(sidecar);
+  const leftovers = new LeftoversView();
 
   const atCursor = (action: (sidecar: Sidecar, place: Place) => Promise<void>) => () => {
     const place = Place.atCursor();
@@ -31,7 +33,7 @@ export function activate(context: vscode.ExtensionContext): void {
   const commands: Record<string, () => unknown> = {
     suggest: atCursor(pickSuggestion),
     prove: atCursor(proveGoal),
-    fillSorries: atCursor(fillSorries),
+    fillSorries: atCursor((_, place) => fillSorries(sidecar, place, leftovers)),
     searchPremises: () => panel.focusSearch(),
     refreshSorries: () => sorries.refresh(),
     trySorries: () => sorries.tryAll(),
@@ -47,6 +49,7 @@ export function activate(context: vscode.ExtensionContext): void {
     offers,
     panel,
     sorries,
+    leftovers,
     ghostText,
     registerHover(sidecar, offers),
     registerStatusItem(sidecar),
@@ -55,7 +58,7 @@ export function activate(context: vscode.ExtensionContext): void {
         try {
           await run();
         } catch (error) {
-          void vscode.window.showWarningMessage(withoutLinks(messageOf(error)));
+          warnOfFailure(error);
         }
       }),
     ),

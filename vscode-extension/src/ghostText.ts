@@ -6,11 +6,12 @@
  */
 import * as vscode from "vscode";
 import { warnOutdated } from "./edits";
-import { endsInAbbreviation, layOut } from "./ghostLayout";
+import { endsInAbbreviation, layOut, warningOf, withSameWarning } from "./ghostLayout";
 import { LatestTask } from "./latestTask";
 import { activeLeanEditor, endOf, onDidChangePlace, Place, toRange } from "./place";
 import { LEAN, type SearchResult, type Suggestion } from "./protocol";
 import type { Sidecar } from "./sidecar";
+import { UnprovedWarning } from "./unprovedWarning";
 import { messageOf } from "./wording";
 
 const REST_MS = 250;
@@ -20,6 +21,7 @@ interface Ghost {
   item: vscode.InlineCompletionItem;
   /** The text that acceptance will delete. */
   replaced: vscode.Range | undefined;
+  start: vscode.Position;
   warning: string | undefined;
 }
 
@@ -37,14 +39,10 @@ export class GhostText implements vscode.InlineCompletionItemProvider, vscode.Di
     textDecoration: "line-through",
     opacity: "0.55",
   });
-  private readonly warned = vscode.window.createTextEditorDecorationType({
-    after: {
-      color: new vscode.ThemeColor("editorWarning.foreground"),
-      fontStyle: "italic",
-      margin: "0 0 0 2em",
-    },
-  });
+  private readonly warning = new UnprovedWarning();
   private registration: vscode.Disposable | undefined;
+  /** The editor was told to ask and has not yet. A new provider would leave its request unanswered. */
+  private awaitsEditor = false;
   private readonly subscriptions: vscode.Disposable;
 
   constructor(private readonly sidecar: Sidecar) {
@@ -52,7 +50,7 @@ export class GhostText implements vscode.InlineCompletionItemProvider, vscode.Di
     this.subscriptions = vscode.Disposable.from(
       this.search,
       this.struck,
-      this.warned,
+      this.warning,
       vscode.commands.registerCommand(ACCEPT_COMMAND, completeAcceptance),
       vscode.commands.registerCommand("tactful.dismissGhostText", () => this.dismiss()),
       onDidChangePlace(() => this.follow()),
@@ -81,6 +79,7 @@ export class GhostText implements vscode.InlineCompletionItemProvider, vscode.Di
   ): vscode.InlineCompletionItem[] {
     const { place, ghosts = [] } = this.current ?? {};
     if (!new Place(document, position).equals(place)) return [];
+    this.awaitsEditor = false;
     // An open completion list owns Tab.
     const offered = context.selectedCompletionInfo ? [] : ghosts;
     this.decorate(offered[0]);
@@ -125,7 +124,13 @@ export class GhostText implements vscode.InlineCompletionItemProvider, vscode.Di
     const [best, before] = [result.suggestions[0], current.result.suggestions[0]];
     if (!best) return;
     const shown = result.suggestions.find((other) => other.text === before?.text) ?? before;
-    if (!shown || worth(best) > worth(shown) || shown.unproved.length !== before?.unproved.length) {
+    if (
+      this.awaitsEditor ||
+      !shown ||
+      !before ||
+      worth(best) > worth(shown) ||
+      warningOf(shown) !== warningOf(before)
+    ) {
       await this.show(current.place, result);
     } else {
       const others = result.suggestions.filter((other) => other.text !== shown.text);
@@ -135,7 +140,9 @@ export class GhostText implements vscode.InlineCompletionItemProvider, vscode.Di
 
   /** Sets what the editor gets when it next asks, as it does when the user cycles. */
   private offer(place: Place, result: SearchResult): boolean {
-    const ghosts = result.suggestions.flatMap((suggestion) => toGhost(place, suggestion) ?? []);
+    const ghosts = withSameWarning(
+      result.suggestions.flatMap((suggestion) => toGhost(place, suggestion) ?? []),
+    );
     this.current = { place, result, ghosts };
     if (ghosts.length === 0) return false;
     // The editor asks only once for a version and position, unless it meets a new provider.
@@ -146,6 +153,7 @@ export class GhostText implements vscode.InlineCompletionItemProvider, vscode.Di
 
   private async show(place: Place, result: SearchResult): Promise<void> {
     if (!this.offer(place, result)) return;
+    this.awaitsEditor = true;
     void vscode.commands.executeCommand("setContext", "tactful.hasGhostText", true);
     // The editor would keep the step selected that it shows already.
     await vscode.commands.executeCommand("editor.action.inlineSuggest.hide");
@@ -162,15 +170,13 @@ export class GhostText implements vscode.InlineCompletionItemProvider, vscode.Di
     void vscode.commands.executeCommand("editor.action.inlineSuggest.hide");
   }
 
-  /** A warning goes at the end of the line above, where it is no part of the ghost text. */
   private decorate(ghost: Ghost | undefined): void {
+    const active = vscode.window.activeTextEditor;
     for (const editor of vscode.window.visibleTextEditors) {
-      const { replaced, warning } = (editor === vscode.window.activeTextEditor && ghost) || {};
-      const { end } = editor.document.lineAt(Math.max(0, editor.selection.active.line - 1)).range;
-      const note = { range: new vscode.Range(end, end), renderOptions: { after: { contentText: warning } } };
-      editor.setDecorations(this.struck, replaced ? [replaced] : []);
-      editor.setDecorations(this.warned, warning ? [note] : []);
+      editor.setDecorations(this.struck, editor === active && ghost?.replaced ? [ghost.replaced] : []);
     }
+    if (active && ghost?.warning) this.warning.show(active, ghost.start, ghost.warning);
+    else this.warning.hide();
   }
 }
 
@@ -191,7 +197,8 @@ function restingPlace(): Place | undefined {
     : new Place(document, selection.active);
 }
 
-function toGhost({ document, position }: Place, { edit, unproved }: Suggestion): Ghost | undefined {
+function toGhost({ document, position }: Place, suggestion: Suggestion): Ghost | undefined {
+  const { edit } = suggestion;
   const range = toRange(edit.range);
   if (!range.isSingleLine || range.start.line !== position.line) return undefined;
   const lineBefore = document.lineAt(position).text.slice(0, range.start.character);
@@ -204,10 +211,12 @@ function toGhost({ document, position }: Place, { edit, unproved }: Suggestion):
     expected: () => text.slice(0, from) + shown + text.slice(to),
   };
   const command = { title: "Accept", command: ACCEPT_COMMAND, arguments: [acceptance] };
+  const start = range.start.translate(0, oldText.search(/\S|$/));
   return {
     item: new vscode.InlineCompletionItem(shown, range, command),
-    replaced: surplus ? range.with(range.start.translate(0, oldText.search(/\S|$/))) : undefined,
-    warning: unproved.length > 0 ? `⚠ uses unproved ${unproved.join(", ")}` : undefined,
+    replaced: surplus ? range.with(start) : undefined,
+    start,
+    warning: warningOf(suggestion),
   };
 }
 

@@ -1,11 +1,15 @@
-/** "Prove This Goal" and "Fill All Sorries in File": searches that show progress and can be cancelled. */
+/** Slow requests that end in an edit. They show progress and can be cancelled. */
 import * as vscode from "vscode";
+import * as lsp from "vscode-languageclient/node";
 import { applyEdits, insert, moveCursor, warnOutdated } from "./edits";
+import { leftovers, summary } from "./fill/report";
+import type { LeftoversView } from "./fill/view";
+import { warn } from "./notices";
 import type { Place } from "./place";
 import { withProgress } from "./progress";
-import { fillSorriesRequest } from "./protocol";
+import { fillSorriesRequest, importEditRequest } from "./protocol";
 import type { Sidecar } from "./sidecar";
-import { count, whyNothing, withoutLinks } from "./wording";
+import { messageOf, sentence, whyNothing, withoutLinks } from "./wording";
 
 /** Gives the search's answer, or nothing when the user cancelled it or changed the file. */
 async function whileUnchanged<T>(place: Place, search: Promise<T>): Promise<T | undefined> {
@@ -24,19 +28,20 @@ export async function proveGoal(sidecar: Sidecar, place: Place): Promise<void> {
   if (!result.range || result.counterexample) throw new Error(whyNothing(result.message));
   const [best] = result.suggestions;
   if (best?.closes) {
-    if ((await insert(place, best.edit)) && best.note) {
-      void vscode.window.showWarningMessage(withoutLinks(`The proof ${best.note}.`));
-    }
+    if (!(await insert(place, best.edit)) || !best.note) return;
+    if (best.unproved.length > 0) warn(`The proof is conditional: it ${best.note}.`);
+    else void vscode.window.showInformationMessage(withoutLinks(`The proof ${best.note}.`));
     return;
   }
   const actions = best ? ["Show Steps"] : [];
-  if (await vscode.window.showInformationMessage("Tactful found no proof of this goal.", ...actions)) {
+  const reason = withoutLinks(sentence(result.message ?? "no proof was found"));
+  if (await vscode.window.showInformationMessage(reason, ...actions)) {
     await moveCursor(place.document, place.position);
     await vscode.commands.executeCommand("tactful.suggest");
   }
 }
 
-export async function fillSorries(sidecar: Sidecar, place: Place): Promise<void> {
+export async function fillSorries(sidecar: Sidecar, place: Place, view: LeftoversView): Promise<void> {
   const { textDocument } = place.params;
   const result = await whileUnchanged(
     place,
@@ -45,10 +50,37 @@ export async function fillSorries(sidecar: Sidecar, place: Place): Promise<void>
     ),
   );
   if (!result || (result.edits.length > 0 && !(await applyEdits(place, result.edits)))) return;
-  const total = result.closed + result.remaining;
-  void vscode.window.showInformationMessage(
-    total === 0
-      ? "This file has no sorry to fill."
-      : `Tactful filled ${result.closed} of ${count(total, "sorry", "sorries")}.`,
+  const left = leftovers(result);
+  if (left.length > 0) warn(summary(result));
+  else void vscode.window.showInformationMessage(summary(result));
+  await view.show(place.document, left);
+}
+
+export async function addImport(sidecar: Sidecar, place: Place, module: string): Promise<void> {
+  const { textDocument } = place.params;
+  const result = await whileUnchanged(
+    place,
+    withProgress(sidecar, withoutLinks(`Checking the file with ${module}…`), (_, token) =>
+      sidecar.request(importEditRequest, { textDocument, module }, token),
+    ),
+  );
+  if (result) await applyEdits(place, [result.edit]);
+}
+
+/** `action` is the quick fix as the sidecar offered it, without an edit. */
+export async function repairProof(sidecar: Sidecar, place: Place, action: lsp.CodeAction): Promise<void> {
+  const resolved = await whileUnchanged(
+    place,
+    withProgress(sidecar, "Repairing the proof…", (_, token) =>
+      sidecar.request(lsp.CodeActionResolveRequest.type, action, token),
+    ),
+  ).catch((error: unknown) => {
+    throw new Error(sentence(messageOf(error)), { cause: error });
+  });
+  const [change] = resolved?.edit?.documentChanges ?? [];
+  if (!lsp.TextDocumentEdit.is(change)) return;
+  await applyEdits(
+    place,
+    change.edits.filter((edit) => lsp.TextEdit.is(edit)),
   );
 }

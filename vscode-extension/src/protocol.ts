@@ -44,6 +44,25 @@ export interface SearchResult {
   counterexample: { values: Record<string, string>; theorem: boolean } | null;
 }
 
+/** Its ranges are in the text before the edits. */
+export interface Filled {
+  version: number;
+  edits: TextEdit[];
+  /** The number of real proofs. Those that rest on unproved lemmas are counted in `conditional`. */
+  closed: number;
+  conditional: number;
+  remaining: number;
+  sorries: {
+    range: Range;
+    declaration: string | null;
+    result: "proved" | "conditional" | "false" | "open";
+    /** Names the unproved lemmas, the counterexample, or the reason why it is open. */
+    message: string | null;
+  }[];
+  /** Lean's errors that remain after the edits. */
+  errors: { range: Range; message: string }[];
+}
+
 export type SearchMode = "cached" | "typing" | "invoked" | "long";
 
 export interface Premise {
@@ -52,7 +71,6 @@ export interface Premise {
   module: string;
   doc: string | null;
   imported: boolean;
-  importEdit: TextEdit | null;
 }
 
 export interface Sorry {
@@ -61,8 +79,22 @@ export interface Sorry {
   declaration: string | null;
   module: string;
   dependents: string[];
-  state: "open" | "closable" | "false" | "data";
+  /** False when Lean could not read every file in which a dependent may be. */
+  dependentsComplete: boolean;
+  state: "open" | "closable" | "conditional" | "false" | "data";
   detail: string | null;
+  /** The lemmas on which a conditional proof rests. */
+  unproved: string[];
+}
+
+export interface Survey {
+  sorries: Sorry[];
+  /** Declarations that use something unproved from outside the project. */
+  resting: (Location & { declaration: string | null; unproved: string[] })[];
+  /** Lean's errors. */
+  rejected: (Location & { message: string })[];
+  /** Files of which Lean could not say what rests on what. */
+  unchecked: { uri: string; reason: string }[];
 }
 
 export interface ServerStatus {
@@ -79,15 +111,27 @@ export const suggestRequest = new RequestType<
 
 export const fillSorriesRequest = new RequestType<
   { textDocument: TextDocumentIdentifier; workDoneToken: string },
-  { version: number; edits: TextEdit[]; closed: number; remaining: number },
+  Filled,
   void
 >("tactful/fillSorries");
 
 export const premisesRequest = new RequestType<
-  { textDocument: TextDocumentIdentifier; position: Position; query?: string; limit: number },
+  {
+    textDocument: TextDocumentIdentifier;
+    position: Position;
+    query?: string;
+    limit: number;
+    importEdits: false;
+  },
   Premise[],
   void
 >("tactful/premises");
+
+export const importEditRequest = new RequestType<
+  { textDocument: TextDocumentIdentifier; module: string },
+  { version: number; edit: TextEdit },
+  void
+>("tactful/importEdit");
 
 export const premiseTacticsRequest = new RequestType<
   TextDocumentPositionParams & { names: string[] },
@@ -103,7 +147,7 @@ export const premiseLocationRequest = new RequestType<
 
 export const sorriesRequest = new RequestType<
   { textDocument: TextDocumentIdentifier; search: boolean; workDoneToken?: string },
-  { sorries: Sorry[] },
+  Survey,
   void
 >("tactful/sorries");
 

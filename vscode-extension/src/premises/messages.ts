@@ -1,4 +1,5 @@
 /** What the extension and the premise panel's page tell each other. */
+import type { SuggestionIcon } from "../wording";
 
 export interface Row {
   name: string;
@@ -7,7 +8,7 @@ export interface Row {
   doc: string;
   canImport: boolean;
   /** The tactic that Lean has confirmed at the cursor, if any. */
-  tactic: { text: string; closes: boolean; outcome: string } | null;
+  tactic: { text: string; icon: SuggestionIcon; outcome: string } | null;
 }
 
 export interface PanelState {
@@ -24,8 +25,13 @@ export type ToPage =
 
 export type RowAction = "insert" | "import" | "define" | "copy";
 
+export interface RowClick {
+  kind: RowAction;
+  listId: number;
+  name: string;
+  /** Modules that are not imported together may declare the same name. */
+  module: string;
+}
+
 export type FromPage =
-  | { kind: "ready"; query: string }
-  | { kind: "search"; query: string }
-  | { kind: "focused" }
-  | { kind: RowAction; listId: number; name: string };
+  { kind: "ready"; query: string } | { kind: "search"; query: string } | { kind: "focused" } | RowClick;

@@ -1,8 +1,10 @@
 /** The premise panel's side in the extension: it follows the cursor, asks the sidecar and acts on rows. */
 import { randomUUID } from "node:crypto";
 import * as vscode from "vscode";
-import { applyEdits, insert, warnOutdated } from "../edits";
+import { insert, warnOutdated } from "../edits";
 import { LatestTask, stopIfCancelled } from "../latestTask";
+import { addImport } from "../longSearches";
+import { warnOfFailure } from "../notices";
 import { onDidChangePlace, Place, toRange } from "../place";
 import {
   type Premise,
@@ -12,8 +14,8 @@ import {
   type Suggestion,
 } from "../protocol";
 import type { Sidecar } from "../sidecar";
-import { messageOf, outcome, target, withoutLinks } from "../wording";
-import type { FromPage, RowAction, ToPage } from "./messages";
+import { iconOf, messageOf, outcome, target } from "../wording";
+import type { FromPage, RowClick, ToPage } from "./messages";
 
 const VIEW = "tactful.premises";
 const ROWS = 30;
@@ -36,6 +38,7 @@ export class PremisePanel implements vscode.WebviewViewProvider, vscode.Disposab
   private place = Place.atCursor();
   private list: List | undefined;
   private placesSeen = 0;
+  private readonly importing = new Set<string>();
   private readonly search = new LatestTask((error) => this.notify(messageOf(error)));
   private readonly subscriptions: vscode.Disposable;
 
@@ -86,9 +89,7 @@ export class PremisePanel implements vscode.WebviewViewProvider, vscode.Disposab
       // The editor hides ghost text when it loses the focus, but would leave the sorry struck out.
       void vscode.commands.executeCommand("tactful.dismissGhostText");
     } else {
-      this.act(message.kind, message.listId, message.name).catch((error: unknown) =>
-        vscode.window.showWarningMessage(withoutLinks(messageOf(error))),
-      );
+      this.act(message).catch(warnOfFailure);
     }
   }
 
@@ -119,7 +120,7 @@ export class PremisePanel implements vscode.WebviewViewProvider, vscode.Disposab
     const { query } = this;
     const premises = await this.sidecar.request(
       premisesRequest,
-      { ...place.params, ...(query && { query }), limit: ROWS },
+      { ...place.params, ...(query && { query }), limit: ROWS, importEdits: false },
       token,
     );
     const { goals } = await this.sidecar.suggest(place, "cached", token);
@@ -152,15 +153,15 @@ export class PremisePanel implements vscode.WebviewViewProvider, vscode.Disposab
 
   private draw(list: List): void {
     this.list = list;
-    const rows = list.premises.map(({ name, signature, module, doc, importEdit }) => {
-      const tactic = list.tactics.get(name);
+    const rows = list.premises.map(({ name, signature, module, doc, imported }) => {
+      const tactic = imported ? list.tactics.get(name) : undefined;
       return {
         name,
         signature,
         module,
         doc: doc ?? "",
-        canImport: importEdit !== null,
-        tactic: tactic ? { text: tactic.text, closes: tactic.closes, outcome: outcome(tactic) } : null,
+        canImport: !imported,
+        tactic: tactic ? { text: tactic.text, icon: iconOf(tactic), outcome: outcome(tactic) } : null,
       };
     });
     this.post({ kind: "state", state: { listId: list.id, heading: list.heading, rows, notice: "" } });
@@ -177,9 +178,11 @@ export class PremisePanel implements vscode.WebviewViewProvider, vscode.Disposab
   }
 
   /** The page only names a row. Every edit comes from the sidecar's answer, which is kept here. */
-  private async act(action: RowAction, listId: number, name: string): Promise<void> {
+  private async act({ kind: action, listId, name, module }: RowClick): Promise<void> {
     const { list } = this;
-    const premise = list?.premises.find((candidate) => candidate.name === name);
+    const premise = list?.premises.find(
+      (candidate) => candidate.name === name && candidate.module === module,
+    );
     if (!list || !premise) return;
     const tactic = list.tactics.get(name);
     if (action === "copy") {
@@ -187,13 +190,22 @@ export class PremisePanel implements vscode.WebviewViewProvider, vscode.Disposab
       vscode.window.setStatusBarMessage(`Copied ${name}`, 3000);
     } else if (action === "define") {
       await this.goToDefinition(list.place, premise);
+    } else if (action === "import") {
+      await this.addImport(list.place, premise);
     } else if (list.id !== listId) {
       warnOutdated();
-    } else if (action === "insert" && tactic) {
+    } else if (tactic) {
       await insert(list.place, tactic.edit);
-    } else if (action === "import" && premise.importEdit) {
-      await applyEdits(list.place, [premise.importEdit]);
     }
+  }
+
+  /** The check takes a while, and the button stays in the meantime. */
+  private async addImport({ document, position }: Place, { module }: Premise): Promise<void> {
+    if (this.importing.has(module)) return;
+    this.importing.add(module);
+    await addImport(this.sidecar, new Place(document, position), module).finally(() =>
+      this.importing.delete(module),
+    );
   }
 
   private async goToDefinition(place: Place, { name, module }: Premise): Promise<void> {
