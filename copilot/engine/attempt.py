@@ -17,8 +17,8 @@ from copilot.results import Refutation
 REFUTE_AFTER_SECONDS = 0.4
 STEPS_AFTER_SECONDS = 1.2
 PLAUSIBLE_AFTER_SECONDS = 4.0
-# A proof that rests on an unproved lemma may be hollow, so a real one is worth this much longer.
-PAST_UNPROVED_SECONDS = 2.0
+# A proof with an unproved lemma may be hollow, so a real one is worth this share of the time.
+PAST_UNPROVED_SHARE = 0.2
 SINGLE_STEP_SECONDS = 1.5
 MOST_SHOWN = 5
 MOST_STEPS = 3
@@ -36,7 +36,7 @@ class Attempt:
         self._place, self._crashers = place, crashers
         self.search = Search(place.site, sources, crashers, place.typed, place.declaration)
         self._proofs, self._steps = Proofs(place, self.search), Steps(place, self.search)
-        self._deadline = 0.0
+        self._deadline = self._past_unproved = 0.0
         self._tested = False
         self.refutation: Refutation | None = None
         self.obstacle: str | None = None
@@ -71,6 +71,7 @@ class Attempt:
         ]
         began = time.monotonic()
         self._deadline = began + effort.seconds
+        self._past_unproved = PAST_UNPROVED_SHARE * effort.seconds
         try:
             for seconds, interlude in pauses:
                 if await self._prove(began + seconds, report):
@@ -118,7 +119,7 @@ class Attempt:
             if self.refutation:
                 return False
             if found:
-                self._deadline = min(self._deadline, time.monotonic() + PAST_UNPROVED_SECONDS)
+                self._deadline = min(self._deadline, time.monotonic() + self._past_unproved)
             # A recursive call passes the screen, and may then fail to terminate.
             own = [it.name or "" for it in self._place.site.baseline.command.declarations]
             words = {name.rpartition(".")[2] for name in leaning.names or own}

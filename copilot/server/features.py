@@ -151,7 +151,11 @@ async def code_action(params: types.CodeActionParams) -> list[types.CodeAction]:
     answer, _ = await _answer(revision, offset, "cached" if automatic or on_error else "invoked")
     return fixes + [
         wire.code_action(
-            revision, wire.title(s), s.edit, preferred=s is answer.proof, versioned=versioned
+            revision,
+            wire.title(s),
+            s.edit,
+            preferred=s is answer.proof and not s.unproved,
+            versioned=versioned,
         )
         for s in answer.suggestions
     ]

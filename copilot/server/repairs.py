@@ -84,7 +84,9 @@ async def resolve(server: Sidecar, action: types.CodeAction, versioned: bool) ->
     if not (fix := _fix(revision, repairs, versioned)):
         reason = (repairs and repairs[0].result.message) or "there is no broken proof here"
         raise JsonRpcException(reason, types.LSPErrorCodes.RequestFailed.value)
-    for repair in (repair for repair in repairs if repair.result.unproved):
-        server.warn(f"the mended proof {caveat(repair.result.unproved)}")
+    for result in (repair.result for repair in repairs if repair.result.kind != "proved"):
+        server.warn(
+            f"the mended proof {caveat(result.unproved)}" if result.proof else f"{result.message}"
+        )
     action.edit = fix.edit
     return action

@@ -105,7 +105,7 @@ class Searches:
     @staticmethod
     def _serves(job: Job, seconds: float) -> bool:
         running = not job.ended.is_set() and not job.task.cancelling()
-        return job.answer.proof is not None or (
+        return job.answer.result.kind == "proved" or (
             job.seconds >= seconds and (running or time.monotonic() < job.stands_until)
         )
 
