@@ -8,6 +8,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from copilot.errors import TactfulError
+from copilot.lean.packages import has_downloaded, lakefile
 from copilot.text import BYTE_ORDER_MARK, Document
 
 logger = logging.getLogger(__name__)
@@ -28,8 +29,16 @@ def read_document(path: Path) -> Document:
     return Document(raw)
 
 
+def _is_downloaded(folder: Path, asked: Path) -> bool:
+    """Whether a folder is in a package that Lake has downloaded, and `asked` is not."""
+    projects = filter(lakefile, folder.parents)
+    return any(
+        has_downloaded(root, folder) and not has_downloaded(root, asked) for root in projects
+    )
+
+
 def lean_files(paths: Iterable[Path]) -> list[Path]:
-    """The files named, and those in the folders named, without hidden folders such as `.lake`."""
+    """The files named, and those in the folders named, without hidden folders and packages."""
     found = []
     for path in paths:
         if not path.exists():
@@ -40,6 +49,10 @@ def lean_files(paths: Iterable[Path]) -> list[Path]:
         visible = [
             p for p in inside if not any(x.startswith(".") for x in p.relative_to(path).parts)
         ]
+        # A project may keep its packages in a folder that is not hidden.
+        roots = {p.parent for p in visible if p.parent != path}
+        packages = {folder for folder in roots if _is_downloaded(folder.resolve(), path.resolve())}
+        visible = [p for p in visible if p.parent not in packages]
         found += visible if path.is_dir() else [path]
     return list({path.resolve(): path for path in found}.values())
 

@@ -11,6 +11,7 @@ from editor import Editor, RequestError, apply, judge
 from test_repair import code_actions
 
 from copilot.engine.edits import check_edits
+from copilot.files import lean_files
 from copilot.lean.workspace import Workspace
 from copilot.text import Edit
 
@@ -124,6 +125,11 @@ KEPT = {
     "a keyword where a goal is open": ("by\n  skip", "\n  opne Nat\n"),
     "a keyword as an argument": ("\n  nope", "\n\nvaraible (mine : Nat)\n"),
     "an indented keyword as an argument": ("by\n  exact nope", "\n\n    lemma mine (b : Nat)\n"),
+    "a keyword right below a term": ("\n  nope", "\n  oepn Nat\n"),
+    "a comment with one dash": ("nope", "\n\n- mine\n"),
+    "a note below a tactic": ("by\n  exact nope", "\n  * mine\n"),
+    "words below a correct proof": ("by\n  exact h' ▸ Nat.lt_succ_self 1", "\n    remember this\n"),
+    "a helper that others use": ("", "\n  let rec mine := 17\n  nope mine\n"),
     "a comment behind a quote": ('by\n  rw [h"]', " -- mine\n  omega\n"),
 }
 
@@ -141,6 +147,17 @@ def kept(tactful, tmp_path_factory):
 def test_what_a_slip_swallows_is_kept(kept, name):
     after = (kept / f"{name}.lean").read_text("utf-8")
     assert KEPT[name][1].partition('"')[0].removesuffix("rw [k") in after
+
+
+def test_a_package_in_a_folder_that_is_not_hidden_is_left_out(tmp_path):
+    entry = {"name": "dep", "type": "git"}
+    manifest = {"packagesDir": "deps", "packages": [entry]}
+    (tmp_path / "deps/dep").mkdir(parents=True)
+    for name in ("lakefile.toml", "Own.lean", "deps/dep/lakefile.toml", "deps/dep/Dep.lean"):
+        (tmp_path / name).touch()
+    (tmp_path / "lake-manifest.json").write_text(json.dumps(manifest))
+    assert lean_files([tmp_path]) == [tmp_path / "Own.lean"]
+    assert lean_files([tmp_path / "deps/dep"]) == [tmp_path / "deps/dep/Dep.lean"]
 
 
 def test_the_check_refuses_all_but_a_change_to_the_proof(tmp_path):

@@ -40,6 +40,7 @@ CASES = {
     "stray_quote": "(n : Nat) (h' : f n = 1) : f n < 2 := by\n  rw [h⟪\"‖'⟫] -- kept\n  decide",
     "open_bracket": ": f 0 = 1 := by\n  rw [f_zero⟪‖]⟫",
     "misspelt": "(a b : Nat) (h : a < b) : a ≤ b := by\n  ⟪omgea‖omega⟫",
+    "not_imported": "(a b : Nat) : f (a * b) = f (b * a) := by ⟪ring‖…⟫",
     "needless_name": "(n : Nat) : n ≤ n + 1 := by\n  simp⟪ [nope]‖⟫",
     "gone_case": "(n : Nat) : 0 ≤ n := by\n  cases n with\n  | zero => simp\n"
     "  | succ k => simp⟪\n  | third => simp‖⟫",
@@ -102,6 +103,7 @@ def test_lean_accepts_the_file_and_its_comments_stay(repaired, toolchain):
         "-- kept",
     ]
     assert text.count(" sorry") == 1 and text.endswith(side(OTHER_DECLARATIONS, 1))
+    assert "done" not in text.partition("not_imported")[2]
     report = json.loads(done.stdout)
     assert (report["mended"], report["remaining"]) == (len(CASES) + 4, 0)
     assert report["files"][0]["proofs"][0]["message"] == "replace Nat.add_commute with Nat.add_comm"

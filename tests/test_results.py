@@ -42,13 +42,36 @@ def test_a_lemma_with_a_counterexample_is_never_used(run, lemmas):
 
 
 @pytest.mark.parametrize("fillers", [0, 3], ids=["one at a time", "together"])
-@pytest.mark.parametrize("have", ["have wrong : n < n := by\n    sorry", "have : n < n := sorry"])
-def test_a_false_have_is_never_used(run, have, fillers):
-    steps = "  have : n ≤ n + 1 := sorry\n" * fillers + f"  {have}\n  have : 0 < n + 1 := sorry\n"
-    report = run(
-        "prove", f"{GAP}theorem t (n : Nat) : f n = 0 := by\n{steps}  sorry\n", "--time", 1
-    )[1]
-    assert [entry["result"] for entry in report["sorries"][fillers:]] == ["false", "proved", "open"]
+@pytest.mark.parametrize(
+    "step", ["have wrong : n < n := by\n      sorry", "obtain ⟨h, _⟩ : n < n ∧ True := sorry"]
+)
+def test_a_false_have_is_never_used(run, step, fillers):
+    text = (
+        f"{GAP}theorem t (n : Nat) : f n = 0 ∧ 0 < n + 1 := by\n"
+        + "  have : n ≤ n + 1 := sorry\n" * fillers
+        + f"  constructor\n  · {step}\n    sorry\n  · sorry\n"
+        + "theorem u : f 1 = 0 ∧ 0 < 1 + 1 := sorry\n"
+    )
+    found = run("prove", text, "--time", 1)[1]["sorries"]
+    assert [entry["result"] for entry in found[fillers:]] == ["false", "open", "proved", "open"]
+    assert found[-1]["message"].endswith("uses t, which rests on a false goal")
+
+
+def test_repair_does_not_build_on_a_false_have(run):
+    text = f"{GAP}theorem t (n : Nat) : f n = 0 := by\n  have : n < n := sorry\n  exact nope\n"
+    status, report, after = run("repair", text)
+    assert (status, report["proofs"][0]["result"], after) == (1, "false", text)
+
+
+def test_what_a_command_that_is_not_run_declares_is_no_variable(run):
+    text = """import Lean
+open Lean Elab Command
+run_cmd elabCommand (← `(def $(mkIdent `gen) : Nat := 3))
+theorem x : gen = 3 := sorry
+"""
+    report = run("prove", text, "--without=premises", "--without=memory")[1]
+    assert report["sorries"][0]["result"] == "open"
+    assert "does not run the `run_cmd`" in report["errors"][0]["message"]
 
 
 def test_ghost_text_never_uses_a_lemma_whose_proof_fails_as_it_is_false(tmp_path):
@@ -141,9 +164,17 @@ def test_a_step_that_only_a_sorry_absorbs_is_no_repair(run, proof):
     assert (status, report["mended"], after) == (1, 0, text)
 
 
-@pytest.mark.parametrize("command", ["prove", "repair"])
 @pytest.mark.parametrize(
-    "error", ["example : f 1 = f 2 := rfl", "theorm x : True := trivial", "#guard 1 = 2", "#eval g"]
+    ("command", "error"),
+    [
+        ("prove", "example : f 1 = f 2 := rfl"),
+        ("repair", "theorm x : True := trivial"),
+        ("repair", "#guard 1 = 2"),
+        ("prove", "#eval g"),
+        ("prove", "#eval do IO.println (g 3)"),
+        ("prove", "/-- info: 5 -/ #guard_msgs in #eval 2 + 2"),
+        ("prove", "structure S where f : Nat → Nat #eval S.mk id"),
+    ],
 )
 def test_a_file_that_lean_rejects_is_not_done(tactful, tmp_path, command, error):
     (path := tmp_path / "A.lean").write_text(f"opaque f (n : Nat) : Nat := by exact 0\n{error}\n")
@@ -164,6 +195,8 @@ def test_a_file_that_lean_accepts_is_done(run, toolchain, broken_plugin, plugin)
 #eval do IO.println (← pure 1)
 #guard 1 = 1
 theorem t : 1 = 1 := by
+  have text := "two
+lines"
   sorry
 #exit
 example : 1 = 2 := sorry
@@ -171,6 +204,23 @@ example : 1 = 2 := sorry
     status, report, after = run("prove", text, env={} if plugin else broken_plugin)
     assert (status, report["closed"], report["errors"]) == (0, 1, [])
     assert judge(toolchain, after) == ([], False)
+
+
+def test_the_check_of_a_file_carries_out_no_action(run, tmp_path):
+    write = f'IO.FS.writeFile "{tmp_path / "written"}" ""'
+    text = f"""import Lean
+notation "TODO" => sorry
+structure Action (α : Type) where run : IO α
+instance : MonadEval Action IO := ⟨Action.run⟩
+def main := {write}
+#eval main
+#eval Action.mk main
+#eval do main; Lean.logInfo "done"
+#guard_msgs in #eval! main
+run_cmd main
+"""
+    assert run("prove", text)[0] == 0
+    assert not (tmp_path / "written").exists()
 
 
 def test_a_theorem_is_called_false_only_if_it_is(run):

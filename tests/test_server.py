@@ -55,6 +55,19 @@ def test_typing_gets_steps_while_the_search_goes_on_until_an_edit(editor, toolch
     assert editor.wait(waiting)["suggestions"] == []
 
 
+@pytest.mark.parametrize(
+    "proof",
+    [
+        "induction n with\n  | zero => ‸\n  | succ n ih =>",
+        "cases n\n  · ‸sorry\n  · linarith",
+        "cases n\n  · om‸\n  · rw [",
+    ],
+)
+def test_a_case_is_proved_while_a_later_one_does_not_parse(editor, tmp_path, proof):
+    _, at = editor.open(tmp_path / "A.lean", f"theorem t (n : Nat) : 0 + n = n := by\n  {proof}\n")
+    assert editor.request("tactful/suggest", at)["result"] == "proved"
+
+
 def test_cancelling_ends_the_search(editor, tmp_path):
     _, at = editor.open(tmp_path / "Cancel.lean", HARD)
     number = editor.send("tactful/suggest", {**at, "mode": "invoked"})

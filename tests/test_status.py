@@ -328,3 +328,20 @@ def test_the_editor_gets_the_list_for_its_unsaved_text(project):
         tried = editor.request("tactful/sorries", {**asked, "search": True, "workDoneToken": "b"})
         assert [s["state"] for s in tried["sorries"]] == ["closable", "closable", "false", "data"]
         editor.wait_for("$/progress", lambda p: p["value"].get("message") == "4 of 4")
+
+
+def test_the_examples_of_a_built_file_are_looked_at(tactful, toolchain, tmp_path):
+    (tmp_path / "lakefile.toml").write_text('name = "p"\n[[lean_lib]]\nname = "P"\n')
+    (tmp_path / "P").mkdir()
+    files = {
+        "Gap": "theorem gap : 1 = 2 := sorry",
+        "Leans": "import P.Gap\nexample : 2 = 1 := gap.symm",
+        "Silent": "#guard_msgs (drop warning) in example : 1 = 2 := by stop rfl",
+    }
+    for name, text in files.items():
+        (tmp_path / "P" / f"{name}.lean").write_text(text + "\n")
+    command = [toolchain.lake, "build", "P.Leans", "P.Silent"]
+    subprocess.run(command, cwd=tmp_path, env=toolchain.environment, check=True)
+    report = json.loads(tactful("status", "--no-search", "--json", cwd=tmp_path).stdout)
+    assert [one["dependents"] for one in report["sorries"]] == [["example at P.Leans:2"], []]
+    assert tactful("prove", "P/Silent.lean", cwd=tmp_path).returncode == 1

@@ -36,7 +36,7 @@ def _finished(paths: list[Path]) -> set[tuple[Path, str]]:
     for folder, documents in folders.items():
         with contextlib.suppress(TactfulError, OSError):
             for path, built in Builds(project_of(folder), documents).read(documents).items():
-                if not built.warns and not built.terms.holes:
+                if built.is_clean:
                     finished.add((path, documents[path].text))
     return finished
 

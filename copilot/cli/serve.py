@@ -15,10 +15,16 @@ def register(commands: Commands) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    from pygls.exceptions import JsonRpcException
+
     from copilot.server import serve
 
     logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
     logging.getLogger("copilot").setLevel(logging.DEBUG if args.verbose else logging.INFO)
+    # The client is told why a request was refused, and a traceback would add nothing.
+    logging.getLogger("pygls.protocol.json_rpc").addFilter(
+        lambda record: not (record.exc_info and isinstance(record.exc_info[1], JsonRpcException))
+    )
     lower_priority(os.getpid())
     serve()
     return DONE

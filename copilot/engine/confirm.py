@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_right
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from copilot.engine.edits import Span, check_edits
@@ -27,8 +27,8 @@ class Place:
     site: Site
     text: str
     hole: Hole
-    refuted: frozenset[str] = frozenset()
-    """The full names of lemmas that are known to be false."""
+    refuted: Mapping[str, str] = field(default_factory=dict)
+    """By full name, the lemmas that must not be used, and what is wrong with each."""
     shared: bool = False
     """Its proof waits to be confirmed together with those of other holes of the declaration."""
 

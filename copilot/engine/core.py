@@ -3,14 +3,13 @@
 import contextlib
 import dataclasses
 import time
-from collections.abc import AsyncIterator, Callable, Collection, Sequence
+from collections.abc import AsyncIterator, Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from copilot.engine.attempt import Attempt, Effort
 from copilot.engine.confirm import Place, Suggestion, Wording, confirm_most
 from copilot.engine.crashers import Crashers
-from copilot.engine.falsehoods import Falsehoods
 from copilot.engine.holes import Hole, holes_at, surroundings
 from copilot.engine.objections import NO_GOAL, objection
 from copilot.engine.search import Search
@@ -26,7 +25,6 @@ from copilot.propose.sources import open_sources
 from copilot.results import Refutation, Result
 
 MOST_RESTARTS = 3
-AFTER_FALSE = "it rests on a `have` above that is false"
 NO_PROOF = "no proof was found"
 MAX_QUERY_CHARACTERS = 2_000
 
@@ -131,7 +129,7 @@ class Engine:
         nearby: bool = True,
         wait_for_index: bool = False,
         also: Sequence[Source] = (),
-        false: Falsehoods | None = None,
+        refuted: Mapping[str, str] | None = None,
         on_answer: Callable[[Answer], None] = lambda _: None,
     ) -> Answer:
         """Search at a cursor, or at the first of some holes that has a goal.
@@ -160,10 +158,7 @@ class Engine:
                     if wait_for_index:
                         await self._await_index(place.site)
                     began = began or time.monotonic()
-                    if false:
-                        if not await false.clear(place.site, place.hole.start):
-                            return Answer(place.hole, message=AFTER_FALSE)
-                        place = dataclasses.replace(place, refuted=frozenset(false.lemmas))
+                    place = dataclasses.replace(place, refuted=refuted or {})
                     attempt = Attempt(place, [*also, *self.sources], self._crashers)
                     roots = attempt.search.roots
                     goals = [await place.site.show(root.subgoal.state) for root in roots]
@@ -191,12 +186,13 @@ class Engine:
         text: str,
         holes: Sequence[Hole],
         effort: Effort,
-        false: Falsehoods,
-        on_progress: Callable[[int], None],
+        refuted: Mapping[str, str],
+        wanted: Callable[[Hole], bool],
+        on_refutation: Callable[[Hole, Refutation], None],
     ) -> dict[Hole, Answer]:
         """For many sorries of one declaration, which Lean then elaborates only a few times.
 
-        Those that this does not settle are left out, to be taken one at a time.
+        `wanted` is asked when a hole's turn comes. Those that this does not settle are left out.
         """
         answers: dict[Hole, Answer] = {}
         found: dict[Hole, tuple[Wording, float]] = {}
@@ -204,17 +200,14 @@ class Engine:
         with contextlib.suppress(WorkerLostError):
             async with self.workspace.open(path, text, *holes[0].marked, others) as opened:
                 await self._await_index(opened)
-                for number, hole in enumerate(holes):
-                    on_progress(number)
+                for hole in filter(wanted, holes):
                     if await objection(site := opened.beside(hole.start), text, hole, True):
                         continue
-                    if not await false.clear(site, hole.start):
-                        continue
-                    place = Place(self.workspace, site, text, hole, frozenset(false.lemmas), True)
+                    place = Place(self.workspace, site, text, hole, refuted, shared=True)
                     attempt, began = Attempt(place, self.sources, self._crashers), time.monotonic()
                     await attempt.run(effort, lambda: None)
                     if attempt.refutation:
-                        false.note(site.baseline.command, hole.start, attempt.refutation)
+                        on_refutation(hole, attempt.refutation)
                     if attempt.wordings:
                         found[hole] = attempt.wordings[0], time.monotonic() - began
                     else:

@@ -7,10 +7,11 @@ from pathlib import Path
 
 from copilot.engine.attempt import Effort
 from copilot.engine.core import Answer, Engine
-from copilot.engine.falsehoods import Falsehoods
+from copilot.engine.falsehoods import AFTER_FALSE, Falsehoods
 from copilot.engine.holes import Hole
 from copilot.lean.syntax import Command
 from copilot.lean.worker import WorkerLostError
+from copilot.results import Refutation
 from copilot.text import Edit, applied, moved
 
 # With more sorries than this, to confirm each proof in the whole declaration would take most time.
@@ -62,8 +63,17 @@ class _Filler:
     ) -> list[Hole]:
         """Gives the holes that have to be taken one at a time."""
         asked, text = [self._now(hole) for hole in holes], applied(self._edits, self._text)
+        numbers = {now: number for number, now in enumerate(asked)}
+
+        def wanted(now: Hole) -> bool:
+            progressed(numbers[now])
+            return not self._false.reach(holes[numbers[now]].start)
+
+        def note(now: Hole, refutation: Refutation) -> None:
+            self._false.note(command, holes[numbers[now]].start, refutation)
+
         answers = await self._engine.prove_together(
-            self._path, text, asked, self._effort, self._false, progressed
+            self._path, text, asked, self._effort, self._false.lemmas, wanted, note
         )
         for hole, now in zip(holes, asked, strict=True):
             if now in answers:
@@ -72,6 +82,9 @@ class _Filler:
 
     async def alone(self, command: Command, hole: Hole, progressed: Callable[[int], None]) -> None:
         asked, text = self._now(hole), applied(self._edits, self._text)
+        if self._false.reach(hole.start):
+            self._keep(command, hole, asked, Answer(message=AFTER_FALSE))
+            return
         try:
             answer = await self._engine.suggest(
                 self._path,
@@ -79,7 +92,7 @@ class _Filler:
                 [asked],
                 self._effort,
                 wait_for_index=True,
-                false=self._false,
+                refuted=self._false.lemmas,
                 on_answer=lambda _: progressed(0),
             )
         except WorkerLostError as loss:

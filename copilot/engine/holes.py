@@ -52,7 +52,7 @@ def _line(commands: Sequence[Command], offset: int) -> str:
     begin, end = line_start(text, offset), line_end(text, offset)
     line = text[begin:end]
     for command in commands:
-        known = command.end if command.parse_error is None else command.node.stop
+        known = command.end if command.failure is None else command.node.stop
         for a, b in command.gaps(max(begin, command.node.start), min(end, known)):
             line = Edit(a - begin, b - begin, " " * (b - a)).applied_to(line)
     return line

@@ -44,12 +44,15 @@ class Importer:
         first = await self._workspace.outline(self._path, text, 0, 0)
         start = first[0].node.start if first else len(text)
         gap = text.rfind("\n\n", max(text.rfind("-/", 0, start), 0), start)
-        at = gap + 2 if gap >= 0 else start
+        indented = not text[line_start(text, start) : start].strip()
+        at = gap + 2 if gap >= 0 else line_start(text, start) if indented else start
         return Edit(at, at, "\n" * (at != line_start(text, at)) + f"{line}\n" + "\n" * (gap >= 0))
 
     async def _answer(self, module: str) -> Edit | str:
         if not IDENTIFIER.fullmatch(module):
             return "that is not the name of a module"
+        if module in header(self._text).imports:
+            return "it is imported already"
         edit = await self._placed(module)
         before = self._before = self._before or await audit(self._workspace, self._path, self._text)
         # Another header needs another worker, and the file's own should stay.

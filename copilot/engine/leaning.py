@@ -1,6 +1,6 @@
 """The unproved lemmas that a proof leans on, and whether any of them is false."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 
 from copilot.engine.refute import SAMPLES, SECONDS
@@ -41,7 +41,7 @@ async def unproved_among(site: Site, constants: Collection[str]) -> list[Unprove
     return [lemma for lemma in found if lemma.direct]
 
 
-async def leaning_of(site: Site, proofs: Iterable[Proof], refuted: Collection[str]) -> Leaning:
+async def leaning_of(site: Site, proofs: Iterable[Proof], refuted: Mapping[str, str]) -> Leaning:
     """Tests each unproved lemma that the proofs use, and every unproved one that it rests on."""
     lemmas = await unproved_among(site, await _constants_in(site, proofs))
     for lemma in lemmas:
@@ -50,5 +50,6 @@ async def leaning_of(site: Site, proofs: Iterable[Proof], refuted: Collection[st
             values = await site.counterexample(one.constant, SAMPLES, SECONDS)
             if values is not None or one.name in refuted:
                 name = lemma.name if one.name == lemma.name else f"{lemma.name} and so {one.name}"
-                return Leaning((lemma,), f"{name}, which is false{for_values(values or {})}")
+                fault = refuted[one.name] if values is None else f"is false{for_values(values)}"
+                return Leaning((lemma,), f"{name}, which {fault}")
     return Leaning(tuple(lemmas))

@@ -6,14 +6,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from copilot.lean.plugin import messages_of
-from copilot.lean.site import Message
+from copilot.lean.site import SORRY_WARNING, Message
 from copilot.lean.syntax import Command, Declaration
 from copilot.lean.terms import Terms
 from copilot.lean.textual.site import messages_in
 from copilot.lean.workspace import Workspace
 from copilot.text import Document
 
-SORRY_WARNING = "declaration uses"
 HIDDEN = "Lean finds a sorry here that the text does not show, as `stop` or a macro leaves one"
 
 
@@ -36,7 +35,7 @@ class Audit:
 
 
 async def audit(workspace: Workspace, path: Path, text: str, *, terms: bool = False) -> Audit:
-    """Runs every proof. `#eval` only has its term checked, and `run_cmd` is left out.
+    """Runs every proof. An action under `#eval` is only type-checked, and `run_cmd` is left out.
 
     For `terms`, which only the plugin has, each example runs twice.
     """

@@ -65,7 +65,7 @@ def read_packages(root: Path) -> list[Package]:
     return list(packages.values())
 
 
-def _has_downloaded(root: Path, folder: Path) -> bool:
+def has_downloaded(root: Path, folder: Path) -> bool:
     places: list[Path | None] = [root / _DOWNLOADS]
     with contextlib.suppress(TactfulError):
         places += [package.checkout for package in read_packages(root)]
@@ -81,6 +81,6 @@ def project_root(folder: Path) -> Path | None:
     """A downloaded package is built by, and seen through, the project that requires it."""
     root = None
     for above in filter(lakefile, [folder, *folder.parents]):
-        if root is None or _has_downloaded(above, root):
+        if root is None or has_downloaded(above, root):
             root = above
     return root

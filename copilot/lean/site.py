@@ -8,6 +8,8 @@ from copilot.lean.goals import Goal
 from copilot.lean.scope import Scope
 from copilot.lean.syntax import Command
 
+SORRY_WARNING = "declaration uses"
+
 
 @dataclass(frozen=True)
 class Subgoal:

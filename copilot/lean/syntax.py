@@ -5,11 +5,12 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from copilot.text import column, line_start
+from copilot.text import column
 
 IDENT, ATOM = "ident", "atom"
 THEOREMS = ("theorem", "lemma", "example")
 _SORRIES = ("Term.sorry", "Tactic.tacticSorry", "Tactic.tacticAdmit")
+_QUOTATIONS = ("quot", "quotSeq", "Quot", "Command.notation", "Command.mixfix", "notation3")
 _VALUES = ("Command.declValSimple", "Command.declValEqns", "Command.whereStructInst")
 
 Row = tuple[str, int] | tuple[int, int, bool]
@@ -55,7 +56,7 @@ class Syntax:
         pending = [self]
         while pending:
             yield (node := pending.pop())
-            if not node.kind.endswith(("quot", "quotSeq", "Quot")):
+            if not node.kind.endswith(_QUOTATIONS):
                 pending += reversed(node.children)
 
     def is_in(self, kind: str) -> bool:
@@ -125,7 +126,8 @@ class Command:
     end: int
     """Where the parser stopped, after the white space and the comments that follow."""
     namespace: str = ""
-    parse_error: int | None = None
+    failure: int | None = None
+    """Where parsing failed. Such a command has no known end."""
     guessed: bool = False
     """Read off the text without Lean. It has tokens and declarations, and no further structure."""
 
@@ -175,33 +177,12 @@ class Command:
             start = token.stop
         return "\n".join(lines)
 
-    def stands_apart(self, offset: int) -> bool:
-        """Whether the line at an offset is set off as a new command would be."""
-        begin = line_start(self.text, offset)
-        indent = len(self.text[begin:offset]) - len(self.text[begin:offset].lstrip())
-        above = self.text[line_start(self.text, max(begin - 1, 0)) : begin]
-        outdented = indent <= column(self.text, self.node.start)
-        return begin > self.node.start and (outdented or not above.strip())
-
-    @cached_property
-    def failure(self) -> int | None:
-        """From where on the tree is not what the author meant, so that its end is not known.
-
-        A slip need not stop the parser. Two stray quotes make one string of all between them, and a
-        command whose keyword is mistyped reads as further arguments of the term before it.
-        """
-        slips = [] if self.parse_error is None else [self.parse_error]
-        for declaration in self.declarations:
-            for token in declaration.value.tokens:
-                assert token.parent
-                if "\n" in token.text and (token.kind == IDENT or token.parent.kind == "str"):
-                    slips.append(token.start)
-                elif token.kind == IDENT and token.parent.kind == "Term.app":
-                    leads = not self.text[line_start(self.text, token.start) : token.start].strip()
-                    if (
-                        leads
-                        and token.start > token.parent.start
-                        and self.stands_apart(token.start)
-                    ):
-                        slips.append(token.start)
-        return min(slips, default=None)
+    def is_unclosed_at(self, offset: int) -> bool:
+        """Whether the token at an offset is in a bracket that is never closed."""
+        node = next(iter(self.tokens_in(offset, offset + 1)), None)
+        while node and (node := node.parent):
+            own = (part for part in node.children if part.kind in (ATOM, "Term.hygienicLParen"))
+            marks = [self.text[part.stop - 1] for part in own]
+            if {*marks} & {*"([{⟨"} and not {*marks} & {*")]}⟩"}:
+                return True
+        return False

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from copilot.lean.syntax import ATOM, Command, Syntax
 
-_SEQUENCES = ("Tactic.tacticSeq1Indented", "Tactic.tacticSeqBracketed")
+SEQUENCES = ("Tactic.tacticSeq1Indented", "Tactic.tacticSeqBracketed")
 _CLOSING = ("by", "decreasing_by", "·", ".", "=>", "{")
 
 
@@ -63,7 +63,7 @@ class Tactic:
         """Its own nodes, without those of the blocks in it."""
         pending = [self.node]
         while pending:
-            if (node := pending.pop()).kind not in _SEQUENCES:
+            if (node := pending.pop()).kind not in SEQUENCES:
                 yield node
                 pending += reversed(node.children)
 
@@ -71,7 +71,7 @@ class Tactic:
 def blocks_in(command: Command, start: int, stop: int) -> list[Block]:
     """Those that begin in a range, in the order of the text."""
     blocks, owners = [], dict[Syntax | None, Tactic]()
-    for node in command.node.find(*_SEQUENCES):
+    for node in command.node.find(*SEQUENCES):
         parts = [part for part in node.children if part.kind != ATOM]
         if parts and start <= node.start < stop:
             outer = node.parent

@@ -8,11 +8,12 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from copilot.lean.audit import SORRY_WARNING
 from copilot.lean.build import BuildError, build_library
+from copilot.lean.site import SORRY_WARNING
 from copilot.lean.terms import Terms
 from copilot.lean.toolchain import Project
 from copilot.premises.readers import OleanReader, UnreadableError
+from copilot.project.fingerprint import content
 from copilot.text import Document
 
 # Windows allows a script a command line of only 8191 characters.
@@ -24,8 +25,10 @@ _UP_TO_DATE = ("Replayed", "Fetched", "Reused", "Unpacked")
 @dataclass(frozen=True)
 class Built:
     terms: Terms
-    warns: bool
-    """Of a `sorry`. That is all that one in an example leaves behind."""
+    is_clean: bool
+    """It has no `sorry`, not even in an example, which leaves only a warning behind."""
+    may_lean: bool
+    """It has examples, and an import with a `sorry` that they may use."""
 
 
 def plain(module: str) -> str:
@@ -91,5 +94,22 @@ class Builds:
             for path, log in current.items():
                 with contextlib.suppress(UnreadableError, OSError):
                     terms = Terms.of(reader.terms(self._modules[path]), documents[path])
-                    found[path] = Built(terms, SORRY_WARNING in log)
+                    text = documents[path].text
+                    examples = "example" in text
+                    silenced = examples and ("warn.sorry" in text or "#guard_msgs" in text)
+                    is_clean = not (terms.holes or SORRY_WARNING in log or silenced)
+                    found[path] = Built(terms, is_clean, examples and self._imports_sorry(path))
         return found
+
+    def _imports_sorry(self, path: Path) -> bool:
+        """For downloaded packages it is enough that any of their modules has one."""
+        warned = {module for module, log in self._logs.items() if SORRY_WARNING in (log or "")}
+        modules = list(content(path)[1]) if warned else []
+        for module in modules:
+            source = self._project.source_of(module)
+            if source and ".lake" not in source.parts and plain(module) not in warned:
+                modules += [one for one in content(source)[1] if one not in modules]
+        roots = {plain(module).partition(".")[0] for module in modules}
+        own = {module.partition(".")[0] for module in self._modules.values()}
+        foreign = any(module.partition(".")[0] in roots - own for module in warned)
+        return foreign or not warned.isdisjoint(map(plain, modules))

@@ -92,7 +92,7 @@ class File:
         Examples are the exception, since no `.olean` has them.
         """
         path, text = self.path, self.document.text
-        if built and not (built.warns or built.terms.holes or shows_sorry(text)):
+        if built and built.is_clean and not built.may_lean:
             self.terms = built.terms
             return self.describe(())
         try:
@@ -110,9 +110,3 @@ class File:
             self.terms, self.errors = found.terms or Terms(), found.errors
             self.unknown = None if found.terms else NO_PLUGIN
         return self.describe(commands, self.terms.holes + found.holes)
-
-
-def shows_sorry(text: str) -> bool:
-    """As far as the text tells. Large libraries have the word in many a comment."""
-    words = "sorry" in text or "admit" in text
-    return words and any(command.sorries for command in guess_outline(text))

@@ -9,13 +9,17 @@ from dataclasses import replace
 from pathlib import Path
 
 from copilot.engine import Effort, Engine
+from copilot.engine.confirm import Place
 from copilot.engine.edits import check_edits, may_change
+from copilot.engine.falsehoods import feeds
 from copilot.engine.holes import Hole
 from copilot.engine.leaning import unproved_among
+from copilot.engine.refute import refute
 from copilot.lean.site import Site, Unproved
+from copilot.lean.strays import continuations
 from copilot.lean.tactics import Tactic
 from copilot.repair.draft import Change, Draft, Fault, brief
-from copilot.repair.layout import replacing, separator
+from copilot.repair.layout import removing, replacing, separator
 from copilot.repair.lists import lemma_lists, longer_lists, shorter_lists, without_unknown
 from copilot.repair.names import names_in, renamings, successors
 from copilot.repair.remnants import Remnants
@@ -32,6 +36,7 @@ CHECKED_AT_ONCE = 4
 # Of the time for an error: when new names, changed lists and added steps have to give way.
 SHARES = (0.3, 0.35, 0.5)
 LEAD_SHARE = 0.7
+MOST_STRAY_LINES = 4
 # The screen has named every hypothesis and holds one goal, so these tactics differ there.
 _UNSCREENABLE = "rename_i next case rotate_left rotate_right swap any_goals sorry admit".split()
 
@@ -67,11 +72,48 @@ class Mender:
         if draft.command.failure is not None:
             return await self._past_slip(draft)
         self._first, self._used = draft, None
+        if draft.faults and (await self._has_stray_end(draft) or await self._has_false_fact(draft)):
+            return None
         while draft.faults:
             if not (better := await self._settle(draft, self._seconds)):
                 return None
             draft = better
         return draft
+
+    async def _has_stray_end(self, draft: Draft) -> bool:
+        """If the proof holds without its last lines, those were meant as something else."""
+        starts = [
+            token.start for token, term in continuations(draft.command) if term.stop == draft.stop
+        ]
+        for start in starts[-MOST_STRAY_LINES:]:
+            shorter = Edit(start, draft.stop, "").applied_to(draft.text)
+            if (verdict := await self._site.check(shorter, self._seconds)) and not verdict.errors:
+                return True
+        return False
+
+    async def _has_false_fact(self, draft: Draft) -> bool:
+        """After a false `have` with a `sorry`, any goal could be closed."""
+        workspace, last = self._engine.workspace, draft.faults[-1].at - 1
+        for sorry in (one for one in draft.command.sorries if feeds(one, last)):
+            hole = Hole(sorry.start, sorry.stop, "sorry")
+            async with workspace.open(self._path, draft.text, *hole.marked) as site:
+                if refutation := await refute(Place(workspace, site, draft.text, hole)):
+                    self.refutation = refutation
+                    return True
+        return False
+
+    async def _without_placeholder(self, draft: Draft, slip: Change, old: str) -> Draft:
+        """The placeholder leaves the proof, and the summary speaks of what it stood for."""
+        for step in [step for step in draft.steps if step.keyword == PLACEHOLDER][::-1]:
+            edit = removing(draft.command, step, step)
+            after = edit and await self._check(draft, Change(edit, "removal", slip.summary))
+            if after and not after.faults:
+                draft = after
+                break
+        worded = [replace(c, summary=c.summary.replace(PLACEHOLDER, old, 1)) for c in draft.changes]
+        replaced = any(c.summary.startswith(f"replace `{PLACEHOLDER}") for c in draft.changes)
+        kept = (c for c in worded if not (replaced and c.summary == slip.summary))
+        return replace(draft, changes=tuple(kept))
 
     async def _past_slip(self, draft: Draft) -> Draft | None:
         """Only a proof that parses has a known end, and may be changed further."""
@@ -88,7 +130,10 @@ class Mender:
             leads.append(after)
         for lead in sorted(leads, key=lambda lead: -lead.faults[0].at)[:2]:
             if mended := await self._without_errors(lead):
-                return mended
+                if (slip := lead.changes[-1]).edit.text != PLACEHOLDER:
+                    return mended
+                old = draft.text[slip.edit.start : slip.edit.stop]
+                return await self._without_placeholder(mended, slip, old)
         return None
 
     async def _check(self, draft: Draft, change: Change) -> Draft | None:
@@ -186,6 +231,8 @@ class Mender:
             yield list(without_unknown(draft, fault)), None, deadline
             spot = await self._spot(draft, fault.step)
             changes = await renamings(self._engine, self._site.scope, draft, fault, spot)
+            # Without the plugin a needless lemma cannot be dropped, and any name would pass for it.
+            changes = [change for change in changes if change.likely or not draft.command.guessed]
             yield changes[:CHECKED_AT_ONCE], None, deadline
             yield changes[CHECKED_AT_ONCE:], fault.step, names
         shorter = [c for step in suspects[:2] for c in shorter_lists(draft, step, fault.at)]

@@ -6,8 +6,7 @@ Nobody knows where such a proof ends, so these remove a character or one unknown
 import re
 from collections.abc import Iterator
 
-from rapidfuzz.distance import OSA
-
+from copilot.lean.strays import resembles, resembles_command
 from copilot.repair.draft import Change, Draft, brief
 from copilot.text import Edit, line_end, line_start
 
@@ -16,13 +15,6 @@ _CLOSERS = ")]⟩}"
 _TACTICS = """apply assumption by_cases cases constructor contradiction decide exact exfalso funext
     fun_induction generalize grind have induction intro intros obtain omega rcases refine rfl rintro
     rw simp simp_all simpa specialize split subst suffices trivial unfold""".split()
-_COMMANDS = """abbrev attribute axiom class def end example export import include inductive instance
-    lemma macro mutual namespace noncomputable notation omit opaque open private protected section
-    set_option structure theorem universe variable""".split()
-
-
-def _resembles(word: str, keyword: str) -> bool:
-    return OSA.distance(word, keyword) <= (1 if len(keyword) < 7 else 2)
 
 
 def _typos(text: str, start: int, stop: int, at: int) -> Iterator[Change]:
@@ -46,9 +38,9 @@ def slips(draft: Draft) -> Iterator[Change]:
         yield from _typos(text, start, stop, at)
         return
     word = unknown[0].tokens[0]
-    if any(_resembles(word.text, keyword) for keyword in _COMMANDS):
+    if resembles_command(word.text):
         return
-    for known in (known for known in _TACTICS if _resembles(word.text, known)):
+    for known in (known for known in _TACTICS if resembles(word.text, known)):
         yield Change(
             Edit(word.start, word.stop, known), "slip", f"replace {word.text} with {known}"
         )

@@ -96,7 +96,7 @@ class EditSite:
             term = await worker.at("$/lean/plainTermGoal", *position)
         place = term and (term["range"]["start"]["line"], term["range"]["start"]["character"])
         self._is_term = place == position
-        if self.baseline.command.parse_error is not None:
+        if self.baseline.command.failure is not None:
             return
         # The ascription fails on data, which is never filled.
         if await self._goals_after("refine (?_ : (_ : Prop))") and (
@@ -128,7 +128,7 @@ class EditSite:
         failures = (m.start for m in messages if m.error and _PARSE_ERROR.match(m.text))
         command = next(iter(guess_outline(text, self._start, self._start)), self.baseline.command)
         names = frozenset(token.text for token in command.tokens if token.kind == IDENT)
-        command = dataclasses.replace(command, parse_error=min(failures, default=None))
+        command = dataclasses.replace(command, failure=min(failures, default=None))
         return Verdict(command, messages, leans=names)
 
     def _running(self, script: str) -> tuple[Edit, int]:

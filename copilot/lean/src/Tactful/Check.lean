@@ -23,9 +23,8 @@ private def declaredTypes (before after : Command.State) : List (String × Json)
 /-- Elaborates the command after `start` in full. `audit` also gives what its terms lean on. -/
 def check (start : Checkpoint) (input : InputContext) (token : IO.CancelToken) (audit : Bool)
     (prepare : Syntax → Syntax := id) : IO Json := do
-  let (stx, parser, parseErrors) := start.parse input
-  -- Lean itself does not say what else is wrong with a command that it cannot parse.
-  let run (stx : Syntax) := if isTerminalCommand stx || parser.recovering then pure start.state
+  let (stx, _, parseErrors) := start.parse input
+  let run (stx : Syntax) := if isTerminalCommand stx then pure start.state
     else elaborate start.state input stx token
   let state ← run (prepare stx)
   let mut used : NameSet := {}

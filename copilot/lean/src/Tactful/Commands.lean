@@ -32,6 +32,14 @@ def runsCode (stx : Syntax) : Bool :=
   [`Lean.Parser.Command.eval, `Lean.Parser.Command.evalBang, `Lean.Parser.Command.guardCmd,
     `Lean.runCmd, `Lean.runElab, `Lean.runMeta].contains stx.getKind || goesOnline stx.getKind
 
+/-- Whether a command holds code that is not run here, and that could have made declarations. -/
+def mayDeclare (stx : Syntax) : Bool :=
+  (stx.find? fun part => [`Lean.runCmd, `Lean.runElab, `Lean.runMeta].contains part.getKind).isSome
+
+/-- Otherwise a name that such code declares would pass for a variable, and change the statement. -/
+def withoutAutoBound (state : Command.State) : Command.State :=
+  { state with scopes := state.scopes.map fun scope => { scope with opts := scope.opts.setBool `autoImplicit false } }
+
 /-- Options that decide how a command is run here, whatever the file says. -/
 private def withOptions (state : Command.State) (skipProofs : Bool) : Command.State :=
   { state with scopes := state.scopes.map fun scope =>
@@ -55,6 +63,7 @@ def elaborateAsItIs (state : Command.State) (input : InputContext) (stx : Syntax
 
 def elaborate (state : Command.State) (input : InputContext) (stx : Syntax) (token : IO.CancelToken)
     (skipProofs := false) : IO Command.State :=
+  let state := if mayDeclare stx then withoutAutoBound state else state
   let stx := stx.replaceM (m := Id) fun s => if runsCode s then some mkNullNode else none
   elaborateAsItIs state input stx token skipProofs
 
