@@ -34,6 +34,14 @@ async def _goal(editor: Editor, path: Path, hypotheses: int, run: int) -> float:
     return await _proved(editor, path, text)
 
 
+async def _sorries(editor: Editor, path: Path, count: int, run: int) -> float:
+    steps = "".join(f"  have : a + {run} ≤ b + {run + n} := by sorry\n" for n in range(count))
+    editor.write(path, f"theorem t (a b : Nat) (h : a < b) : True := by\n{steps}  trivial\n")
+    began = time.monotonic()
+    assert (await editor.request("tactful/fillSorries", path)).closed == count
+    return time.monotonic() - began
+
+
 async def _query(editor: Editor, path: Path, words: int, run: int) -> float:
     editor.write(path, "")
     query, began = " ".join((_WORDS * 9)[run : run + words]), time.monotonic()
@@ -45,6 +53,7 @@ _MEASURES: list[tuple[str, int, Callable[[Editor, Path, int, int], Awaitable[flo
     ("lines of a file, first answer", 500, _opening),
     ("lines of a file, after an edit", 500, _editing),
     ("hypotheses that the proof needs", 8, _goal),
+    ("sorries in one declaration, all filled", 10, _sorries),
     ("words in a query", 6, _query),
 ]
 

@@ -77,12 +77,12 @@ async def _with_try(engine: Engine, batch: Batch, draft: Draft, limit: float) ->
         if draft.faults[0].unfinished:
             edits.insert(0, Edit(step.stop, step.stop, separator(draft.command, step) + "try?"))
     for edit in dict.fromkeys(edits):
-        edited = edit.applied_to(text)
-        with contextlib.suppress(TactfulError, TimeoutError):
-            opening = engine.workspace.open(batch.path, edited, draft.start - 1, draft.start)
-            async with asyncio.timeout(limit), opening as site:
-                if not site.baseline.errors:
-                    return edited
+        with contextlib.suppress(TactfulError):
+            opening = engine.workspace.open(batch.path, text, draft.start - 1, draft.start)
+            async with opening as site:
+                verdict = await site.check(edit.applied_to(text), limit, trusted=True)
+            if verdict and not verdict.errors:
+                return edit.applied_to(text)
     return None
 
 

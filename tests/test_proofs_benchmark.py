@@ -1,5 +1,6 @@
 """The proof benchmark must not flatter Tactful or lose results."""
 
+import asyncio
 import subprocess
 import sys
 from pathlib import Path
@@ -7,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from benchmarks.proofs import results
+from benchmarks.proofs.baseline import run_lean
 from benchmarks.proofs.judge import judge
 from benchmarks.proofs.problems import find_problems, sample
 
@@ -80,6 +82,13 @@ def test_the_judge_blames_the_bad_proof_alone(project, tmp_path, bad):
     easy, hard = batch.problems
     proofs = {easy: " by\n  intro c\n  omega", hard: bad}
     assert list(judge(batch, proofs, tmp_path / "Written.lean")) == [hard]
+
+
+def test_lean_s_own_searches_are_not_held_back_by_the_guard(tmp_path):
+    (path := tmp_path / "A.lean").write_text("theorem t (n : Nat) : 0 + n = n := by\n  simp\n")
+    (batch,) = sample("a", path, 1, 1, 0)
+    (result,) = asyncio.run(run_lean(batch, batch.problems, 60))
+    assert result.tactics["try?"] is not None
 
 
 def test_a_run_cannot_reach_the_removed_proof_and_is_not_repeated(project, tmp_path):

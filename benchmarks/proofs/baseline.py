@@ -64,7 +64,7 @@ async def _time(
                     if tactic == "try?" or not quick:
                         times[tactic] = None
                         began = time.monotonic()
-                        if _proved(await site.check(statement + tactic, limit)):
+                        if _proved(await site.check(statement + tactic, limit, trusted=True)):
                             times[tactic] = time.monotonic() - began
                 return times
         except WorkerLostError:

@@ -160,10 +160,12 @@ class PluginSite:
     async def parsing(self, scripts: Sequence[str]) -> set[str]:
         return set(await self._query("parses", list(scripts), None))
 
-    async def check(self, text: str, seconds: float, *, audit: bool = False) -> Verdict | None:
+    async def check(
+        self, text: str, seconds: float, *, audit: bool = False, trusted: bool = False
+    ) -> Verdict | None:
         try:
             answer = await self._request(
-                "confirm", seconds, site=self._number, text=text, audit=audit
+                "confirm", seconds, site=self._number, text=text, audit=audit, trusted=trusted
             )
         except RefusedError:
             return None

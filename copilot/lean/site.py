@@ -148,8 +148,11 @@ class Site(Protocol):
     async def parsing(self, scripts: Sequence[str]) -> set[str]:
         """Those of the scripts that are tactics here."""
 
-    async def check(self, text: str, seconds: float, *, audit: bool = False) -> Verdict | None:
+    async def check(
+        self, text: str, seconds: float, *, audit: bool = False, trusted: bool = False
+    ) -> Verdict | None:
         """Elaborate the declaration as it stands in `text`.
 
-        None if that takes too long, or if the text has gained something that the guard refuses.
+        None if that takes too long, or if a text that is not `trusted` has gained something that
+        the guard refuses.
         """

@@ -241,11 +241,13 @@ class EditSite:
         # A tactic that does not exist here simply fails its screen.
         return set(scripts)
 
-    async def check(self, text: str, seconds: float, *, audit: bool = False) -> Verdict | None:
+    async def check(
+        self, text: str, seconds: float, *, audit: bool = False, trusted: bool = False
+    ) -> Verdict | None:
         same = Prefix.similarity(self._text, text)
         end = len(text) - Postfix.similarity(self._text[same:], text[same:])
         brought = text[text.rfind(" ", 0, same) + 1 : end] + text[end:].partition("\n")[0]
-        if not is_safe(re.sub(r"\bsorry\b", "", brought), self._text):
+        if not (trusted or is_safe(re.sub(r"\bsorry\b", "", brought), self._text)):
             return None
         async with self._turn:
             try:

@@ -75,7 +75,7 @@ initialize register "confirm" fun params _ timer => do
   let input := Parser.mkInputContext (← field params "text") site.input.fileName
   let token ← timer (← field params "ms")
   -- What the author wrote is not ours to refuse.
-  site.scope.run token do
+  unless ← field params "trusted" do site.scope.run token do
     let brought ← offences (site.checkpoint.parse input).1 site.scope.solvers
     unless brought.isEmpty do
       let written ← offences (site.checkpoint.parse site.input).1 site.scope.solvers
