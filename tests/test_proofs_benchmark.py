@@ -89,6 +89,7 @@ def test_lean_s_own_searches_are_not_held_back_by_the_guard(tmp_path):
     (batch,) = sample("a", path, 1, 1, 0)
     (result,) = asyncio.run(run_lean(batch, batch.problems, 60))
     assert result.tactics["try?"] is not None
+    assert "aesop" not in result.tactics  # Which only the plugin can tell.
 
 
 def test_a_run_cannot_reach_the_removed_proof_and_is_not_repeated(project, tmp_path):

@@ -149,3 +149,13 @@ def test_a_client_that_cannot_resolve_gets_the_edit_when_it_asks(tmp_path):
         assert code_actions(editor, at, trigger=2, diagnostics=True) == []
         (action,) = code_actions(editor, at, trigger=1)
         assert action["title"] == "Repair: replace h with hab" and action["edit"]["changes"]
+
+
+def test_without_the_plugin_only_a_name_that_matters_is_replaced(tactful, tmp_path, broken_plugin):
+    marked = (
+        "theorem a (n : Nat) : 0 + n = n := by\n  rw [Nat.zero_⟪plus‖add⟫]\n"
+        "theorem b (n : Nat) : n ≤ n + 1 := by\n  simp [gone]\n"
+    )
+    (path := tmp_path / "A.lean").write_text(side(marked, 0), "utf-8")
+    done = tactful("repair", path, "--write", "--time", 5, "--without=model", env=broken_plugin)
+    assert (done.returncode, path.read_text("utf-8")) == (1, side(marked, 1))

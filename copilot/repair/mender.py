@@ -231,8 +231,8 @@ class Mender:
             yield list(without_unknown(draft, fault)), None, deadline
             spot = await self._spot(draft, fault.step)
             changes = await renamings(self._engine, self._site.scope, draft, fault, spot)
-            # Without the plugin a needless lemma cannot be dropped, and any name would pass for it.
-            changes = [change for change in changes if change.likely or not draft.command.guessed]
+            if draft.command.guessed and changes and await self._is_needless(draft, changes[0]):
+                changes = []
             yield changes[:CHECKED_AT_ONCE], None, deadline
             yield changes[CHECKED_AT_ONCE:], fault.step, names
         shorter = [c for step in suspects[:2] for c in shorter_lists(draft, step, fault.at)]
@@ -248,6 +248,12 @@ class Mender:
         for step in () if fault.unfinished or fault.missing_case else suspects[:2]:
             if time.monotonic() < steps and (spot := await self._spot(draft, step)):
                 yield await new_steps(draft, fault, step, spot), step, steps
+
+    async def _is_needless(self, draft: Draft, renaming: Change) -> bool:
+        """Without the plugin such a lemma cannot be dropped, and any name would pass for it."""
+        text = replace(renaming.edit, text="True.intro").applied_to(draft.text)
+        verdict = await self._site.check(text, self._seconds)
+        return verdict is not None and not verdict.errors
 
     async def _screened(
         self, draft: Draft, changes: Sequence[Change], step: Tactic | None, until: float

@@ -75,9 +75,10 @@ initialize register "confirm" fun params _ timer => do
   let input := Parser.mkInputContext (← field params "text") site.input.fileName
   let token ← timer (← field params "ms")
   -- What the author wrote is not ours to refuse.
-  unless ← field params "trusted" do site.scope.run token do
+  let trusted : Bool ← field params "trusted"
+  site.scope.run token do
     let brought ← offences (site.checkpoint.parse input).1 site.scope.solvers
-    unless brought.isEmpty do
+    unless trusted || brought.isEmpty do
       let written ← offences (site.checkpoint.parse site.input).1 site.scope.solvers
       if let offence :: _ := written.foldl List.erase brought then throwError "{offence} is not allowed"
   check site.checkpoint input token (← field params "audit")
