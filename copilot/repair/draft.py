@@ -117,7 +117,7 @@ class Draft:
         opened = (b for b in self.blocks if b.closes and error.start <= b.opener.start < error.stop)
         if error.is_unsolved and (block := next(opened, None)):
             return Fault(error, block.stop, block.tactics[-1], unfinished=True)
-        if error.start < self.start:
+        if error.start < self.start or (error.is_unsolved and self.command.guessed):
             return Fault(error, self.stop, None)
         around = [step for step in self.steps if step.start <= error.start < step.stop]
         step = max(around, key=lambda step: step.start, default=None)
