@@ -15,9 +15,13 @@ _WORDS = "the length of a reversed list is at most the sum of two sorted arrays"
 
 
 async def _proved(editor: Editor, path: Path, text: str) -> float:
+    began = time.monotonic()
     seconds, proved = await editor.type(path, text)
-    assert proved
-    return seconds
+    if proved:
+        return seconds
+    # Typing got steps first, so the time runs until the search has ended.
+    assert (await editor.request("tactful/suggest", path)).result == "proved"
+    return time.monotonic() - began
 
 
 async def _opening(editor: Editor, path: Path, lines: int, run: int) -> float:

@@ -102,7 +102,11 @@ private def skipping (state : Command.State) (input : InputContext) (stx : Synta
 initialize checkpoints : IO.Ref (ByteArray × List Checkpoint) ← IO.mkRef (.empty, [])
 
 private def commonPrefix (a b : ByteArray) : Nat := Id.run do
-  for i in [0:min a.size b.size] do
+  -- Whole blocks are compared by the runtime, which is far quicker than this loop.
+  let mut same := 0
+  while same + 1024 ≤ a.size && a.extract same (same + 1024) == b.extract same (same + 1024) do
+    same := same + 1024
+  for i in [same:min a.size b.size] do
     if a.get! i != b.get! i then return i
   return min a.size b.size
 
