@@ -1,0 +1,2 @@
+-- expect: silence
+theorem t (p : Prop) : p ↔ p := ⟨fun H => by ass‸⟩
