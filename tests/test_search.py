@@ -104,7 +104,7 @@ def searching(tmp_path, text, candidates, work):
         workspace, start = Workspace(), text.rindex("sorry")
         try:
             async with workspace.open(tmp_path / "A.lean", text, start, start + 5) as site:
-                site.lanes = 1  # So that the order is the search's alone.
+                site.is_parallel = False  # So that the order is the search's alone.
                 search = Search(site, [Offers(*candidates)], Crashers(), "", None)
 
                 async def proof():

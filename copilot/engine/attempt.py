@@ -22,6 +22,7 @@ PAST_UNPROVED_SHARE = 0.2
 SINGLE_STEP_SECONDS = 1.5
 MOST_SHOWN = 5
 MOST_STEPS = 3
+NO_PROOF = "no proof was found"
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,8 @@ class Effort:
     seconds: float
     alternatives: bool = True
     """Whether to look for steps and further proofs, or to stop at the first proof."""
+    past_unproved: bool = True
+    """Whether to go on after a proof that uses an unproved lemma."""
 
 
 class Attempt:
@@ -37,10 +40,18 @@ class Attempt:
         self.search = Search(place.site, sources, crashers, place.typed, place.declaration)
         self._proofs, self._steps = Proofs(place, self.search), Steps(place, self.search)
         self._deadline = self._past_unproved = 0.0
-        self._tested = False
+        self._tested = self._stops_at_unproved = False
         self.refutation: Refutation | None = None
         self.obstacle: str | None = None
         """A false lemma with which there would have been a proof."""
+        self.met_unproved = False
+        self.waited = 0.0
+
+    @property
+    def failure(self) -> str:
+        if self.refutation:
+            return str(self.refutation)
+        return f"{NO_PROOF} but one that uses {self.obstacle}" if self.obstacle else NO_PROOF
 
     @property
     def wordings(self) -> tuple[Wording, ...]:
@@ -51,7 +62,23 @@ class Attempt:
             shown += self._steps.confirmed
         return tuple(sorted(shown, key=lambda suggestion: suggestion.rank))[:MOST_SHOWN]
 
-    async def run(self, effort: Effort, report: Callable[[], None]) -> None:
+    async def run(
+        self,
+        effort: Effort,
+        report: Callable[[], None],
+        before_lasting: Callable[[], Awaitable[None]] | None = None,
+    ) -> None:
+        """The clock stands while `before_lasting` is awaited, once the goal has proved hard."""
+
+        async def refute_or_wait() -> None:
+            await self._refute()
+            if before_lasting and not self.refutation:
+                since = time.monotonic()
+                await before_lasting()
+                self.waited = time.monotonic() - since
+                self._deadline += self.waited
+                self.search.forgive(self.waited)
+
         async def steps() -> None:
             if effort.alternatives:
                 await self._steps.update(MOST_STEPS)
@@ -61,7 +88,7 @@ class Attempt:
             self.refutation = await refute_with_plausible(self._place)
 
         pauses: list[tuple[float, Callable[[], Awaitable[None]]]] = [
-            (REFUTE_AFTER_SECONDS, self._refute),
+            (REFUTE_AFTER_SECONDS, refute_or_wait),
             (STEPS_AFTER_SECONDS, steps),
             (PLAUSIBLE_AFTER_SECONDS, ask_plausible),
         ]
@@ -72,19 +99,24 @@ class Attempt:
         began = time.monotonic()
         self._deadline = began + effort.seconds
         self._past_unproved = PAST_UNPROVED_SHARE * effort.seconds
+        self._stops_at_unproved = not effort.past_unproved
         try:
             for seconds, interlude in pauses:
-                if await self._prove(began + seconds, report):
+                if await self._prove(began + self.waited + seconds, report):
                     await self._proofs.improve()
                     if effort.alternatives:
                         await self._proofs.add_alternatives()
+                    return
+                if self.met_unproved and not effort.past_unproved:
                     return
                 if not self.refutation:
                     await interlude()
                 if self.refutation:
                     return
         except WorkerLostError:
-            self._crashers.blame(self.search.roots[0].subgoal.key, self.search.in_flight)
+            # Beside other searches, the fault may be theirs.
+            suspects = set() if self._place.shared else self.search.in_flight
+            self._crashers.blame(self.search.roots[0].subgoal.key, suspects)
             raise
         finally:
             self.search.pause()
@@ -113,10 +145,11 @@ class Attempt:
             leaning = self._proofs.leaning
             self.obstacle = leaning.objection or self.obstacle
             if leaning.lemmas:
+                self.met_unproved = True
                 # An unproved lemma that closes a false goal is false too.
                 await self._refute()
                 report()
-            if self.refutation:
+            if self.refutation or (self.met_unproved and self._stops_at_unproved):
                 return False
             if found:
                 self._deadline = min(self._deadline, time.monotonic() + self._past_unproved)

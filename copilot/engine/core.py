@@ -7,8 +7,8 @@ from collections.abc import AsyncIterator, Callable, Collection, Mapping, Sequen
 from dataclasses import dataclass
 from pathlib import Path
 
-from copilot.engine.attempt import Attempt, Effort
-from copilot.engine.confirm import Place, Suggestion, Wording, confirm_most
+from copilot.engine.attempt import NO_PROOF, Attempt, Effort
+from copilot.engine.confirm import Place, Suggestion
 from copilot.engine.crashers import Crashers
 from copilot.engine.holes import Hole, holes_at, surroundings
 from copilot.engine.objections import NO_GOAL, objection
@@ -25,7 +25,6 @@ from copilot.propose.sources import open_sources
 from copilot.results import Refutation, Result
 
 MOST_RESTARTS = 3
-NO_PROOF = "no proof was found"
 MAX_QUERY_CHARACTERS = 2_000
 
 
@@ -55,12 +54,6 @@ class Answer:
 
 class _NoGoalError(Exception):
     pass
-
-
-def _failure(attempt: Attempt) -> str:
-    if attempt.refutation:
-        return str(attempt.refutation)
-    return f"{NO_PROOF} but one that uses {attempt.obstacle}" if attempt.obstacle else NO_PROOF
 
 
 class Engine:
@@ -115,7 +108,10 @@ class Engine:
                     return
         raise _NoGoalError(reason)
 
-    async def _await_index(self, site: Site) -> None:
+    def attempt(self, place: Place, also: Sequence[Source] = ()) -> Attempt:
+        return Attempt(place, [*also, *self.sources], self._crashers)
+
+    async def await_index(self, site: Site) -> None:
         if any(source.needs_index for source in self.sources):
             await self.retrievers.at(site.scope).ready(site.scope)
 
@@ -156,10 +152,10 @@ class Engine:
             try:
                 async with self._goal_at(path, text, holes) as place:
                     if wait_for_index:
-                        await self._await_index(place.site)
+                        await self.await_index(place.site)
                     began = began or time.monotonic()
                     place = dataclasses.replace(place, refuted=refuted or {})
-                    attempt = Attempt(place, [*also, *self.sources], self._crashers)
+                    attempt = self.attempt(place, also)
                     roots = attempt.search.roots
                     goals = [await place.site.show(root.subgoal.state) for root in roots]
                     on_answer(answer := Answer(place.hole, tuple(goals)))
@@ -177,47 +173,8 @@ class Engine:
                 if restarts == (MOST_RESTARTS if began else 1):
                     raise
         return (
-            answer if answer.suggestions else dataclasses.replace(answer, message=_failure(attempt))
+            answer if answer.suggestions else dataclasses.replace(answer, message=attempt.failure)
         )
-
-    async def prove_together(
-        self,
-        path: Path,
-        text: str,
-        holes: Sequence[Hole],
-        effort: Effort,
-        refuted: Mapping[str, str],
-        wanted: Callable[[Hole], bool],
-        on_refutation: Callable[[Hole, Refutation], None],
-    ) -> dict[Hole, Answer]:
-        """For many sorries of one declaration, which Lean then elaborates only a few times.
-
-        `wanted` is asked when a hole's turn comes. Those that this does not settle are left out.
-        """
-        answers: dict[Hole, Answer] = {}
-        found: dict[Hole, tuple[Wording, float]] = {}
-        others = [hole.start for hole in holes[1:]]
-        with contextlib.suppress(WorkerLostError):
-            async with self.workspace.open(path, text, *holes[0].marked, others) as opened:
-                await self._await_index(opened)
-                for hole in filter(wanted, holes):
-                    if await objection(site := opened.beside(hole.start), text, hole, True):
-                        continue
-                    place = Place(self.workspace, site, text, hole, refuted, shared=True)
-                    attempt, began = Attempt(place, self.sources, self._crashers), time.monotonic()
-                    await attempt.run(effort, lambda: None)
-                    if attempt.refutation:
-                        on_refutation(hole, attempt.refutation)
-                    if attempt.wordings:
-                        found[hole] = attempt.wordings[0], time.monotonic() - began
-                    else:
-                        answers[hole] = Answer(
-                            hole, (), (), _failure(attempt), None, attempt.refutation
-                        )
-                wordings = [(hole, wording) for hole, (wording, _) in found.items()]
-                for hole, suggestion in await confirm_most(opened, wordings):
-                    answers[hole] = Answer(hole, (), (suggestion,), None, found[hole][1])
-        return answers
 
     async def premises(
         self, path: Path, text: str, offset: int, query: str | None, limit: int

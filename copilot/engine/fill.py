@@ -1,21 +1,26 @@
 """Fills the sorries of a file."""
 
-import dataclasses
+import contextlib
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import groupby
 from pathlib import Path
+from typing import TypeVar
 
 from copilot.engine.attempt import Effort
+from copilot.engine.confirm import Wording, confirm_most
 from copilot.engine.core import Answer, Engine
+from copilot.engine.drafts import Draft, Drafter
 from copilot.engine.falsehoods import AFTER_FALSE, Falsehoods
 from copilot.engine.holes import Hole
 from copilot.lean.syntax import Command
 from copilot.lean.worker import WorkerLostError
-from copilot.results import Refutation
+from copilot.system import usable_cores
 from copilot.text import Edit, applied, moved
 
 # With more sorries than this, to confirm each proof in the whole declaration would take most time.
 FEW_SORRIES = 3
+_Span = TypeVar("_Span", Hole, Edit)
 
 
 @dataclass(frozen=True)
@@ -35,69 +40,125 @@ def may_have_sorries(text: str) -> bool:
 
 
 class _Filler:
-    def __init__(self, engine: Engine, path: Path, text: str, seconds: float) -> None:
+    def __init__(
+        self,
+        engine: Engine,
+        path: Path,
+        text: str,
+        seconds: float,
+        on_progress: Callable[[int], None],
+    ) -> None:
         self._engine, self._path, self._text = engine, path, text
-        self._effort = Effort(seconds, alternatives=False)
+        self._effort, self._on_progress = Effort(seconds, alternatives=False), on_progress
         self._false = Falsehoods()
-        self.fillings: list[Filling] = []
+        self._drafts: dict[Hole, Draft] = {}
+        self._fillings: dict[Hole, Filling] = {}
+
+    @property
+    def fillings(self) -> list[Filling]:
+        return sorted(self._fillings.values(), key=lambda filling: filling.start)
 
     @property
     def _edits(self) -> list[Edit]:
         return [filling.edit for filling in self.fillings if filling.edit]
 
-    def _now(self, hole: Hole) -> Hole:
-        start = moved(self._edits, hole.start)
-        return Hole(start, start + hole.stop - hole.start, "sorry")
+    def _shift(self, hole: Hole) -> int:
+        return moved(self._edits, hole.start) - hole.start
 
-    def _keep(self, command: Command, hole: Hole, asked: Hole, answer: Answer) -> None:
-        shift, edit = asked.start - hole.start, answer.proof.edit if answer.proof else None
-        edit = edit and dataclasses.replace(edit, start=edit.start - shift, stop=edit.stop - shift)
+    def _progressed(self) -> None:
+        self._on_progress(len(self._drafts.keys() | self._fillings.keys()))
+
+    def _keep(self, command: Command, hole: Hole, shift: int, answer: Answer) -> None:
+        """The answer is about a text in which the hole stands `shift` further on."""
+        edit = _shifted(answer.proof.edit, -shift) if answer.proof else None
         declaration = command.declaration_at(hole.start)
         name = declaration.full_name if declaration else None
         if answer.refutation:
             self._false.note(command, hole.start, answer.refutation)
-        self.fillings.append(Filling(hole.start, hole.stop, name, answer, edit))
+        self._fillings[hole] = Filling(hole.start, hole.stop, name, answer, edit)
 
-    async def together(
-        self, command: Command, holes: Sequence[Hole], progressed: Callable[[int], None]
-    ) -> list[Hole]:
-        """Gives the holes that have to be taken one at a time."""
-        asked, text = [self._now(hole) for hole in holes], applied(self._edits, self._text)
-        numbers = {now: number for number, now in enumerate(asked)}
+    async def draft(self, commands: Sequence[Command], *, ahead: bool) -> None:
+        """A draft that is made `ahead` of the fillings above it must not depend on them."""
+        effort = replace(self._effort, past_unproved=not ahead)
+        origins: dict[Hole, tuple[Command, Hole]] = {}
+        for command in commands:
+            holes = [hole for hole in _holes(command) if hole not in self._drafts]
+            shift = self._shift(holes[0]) if holes else 0
+            origins |= {_shifted(hole, shift): (command, hole) for hole in holes}
 
         def wanted(now: Hole) -> bool:
-            progressed(numbers[now])
-            return not self._false.reach(holes[numbers[now]].start)
+            self._progressed()
+            return not self._false.reach(origins[now][1].start)
 
-        def note(now: Hole, refutation: Refutation) -> None:
-            self._false.note(command, holes[numbers[now]].start, refutation)
+        def keep(now: Hole, draft: Draft) -> None:
+            command, hole = origins[now]
+            if draft.refutation:
+                self._false.note(command, hole.start, draft.refutation)
+            if draft.refutation or not (ahead and draft.met_unproved):
+                wording = draft.wording and _moved(draft.wording, hole.start - now.start)
+                self._drafts[hole] = replace(draft, wording=wording)
 
-        answers = await self._engine.prove_together(
-            self._path, text, asked, self._effort, self._false.lemmas, wanted, note
-        )
-        for hole, now in zip(holes, asked, strict=True):
-            if now in answers:
-                self._keep(command, hole, now, answers[now])
-        return [hole for hole, now in zip(holes, asked, strict=True) if now not in answers]
+        text, lemmas = applied(self._edits, self._text), self._false.lemmas
+        groups = groupby(origins, key=lambda now: origins[now][0].end)
+        drafter = Drafter(self._engine, self._path, text, effort, lemmas, wanted, keep)
+        await drafter.run([list(holes) for _, holes in groups])
 
-    async def alone(self, command: Command, hole: Hole, progressed: Callable[[int], None]) -> None:
-        asked, text = self._now(hole), applied(self._edits, self._text)
+    async def fill(self, command: Command) -> None:
+        holes = _holes(command)
+        if sum(hole not in self._drafts for hole in holes) > FEW_SORRIES and not command.guessed:
+            await self.draft([command], ahead=False)
+        drafted = [h for h in holes if h in self._drafts and not self._false.reach(h.start)]
+        with contextlib.suppress(WorkerLostError):
+            await self._confirm(command, [hole for hole in drafted if self._drafts[hole].wording])
+        for hole in drafted:
+            if not (draft := self._drafts[hole]).wording:
+                answer = Answer(hole, message=draft.failure, refutation=draft.refutation)
+                self._keep(command, hole, 0, answer)
+        for hole in holes:
+            if hole not in self._fillings:
+                await self._alone(command, hole)
+
+    async def _confirm(self, command: Command, holes: Sequence[Hole]) -> None:
+        if not holes:
+            return
+        shift, text = self._shift(holes[0]), applied(self._edits, self._text)
+        drafts = {_shifted(hole, shift): self._drafts[hole] for hole in holes}
+        wordings = [(now, _moved(it.wording, shift)) for now, it in drafts.items() if it.wording]
+        async with self._engine.workspace.open(self._path, text, *wordings[0][0].marked) as site:
+            for now, suggestion in await confirm_most(site, wordings):
+                answer = Answer(now, (), (suggestion,), None, drafts[now].seconds)
+                self._keep(command, _shifted(now, -shift), shift, answer)
+
+    async def _alone(self, command: Command, hole: Hole) -> None:
+        shift = self._shift(hole)
         if self._false.reach(hole.start):
-            self._keep(command, hole, asked, Answer(message=AFTER_FALSE))
+            self._keep(command, hole, shift, Answer(message=AFTER_FALSE))
             return
         try:
             answer = await self._engine.suggest(
                 self._path,
-                text,
-                [asked],
+                applied(self._edits, self._text),
+                [_shifted(hole, shift)],
                 self._effort,
                 wait_for_index=True,
                 refuted=self._false.lemmas,
-                on_answer=lambda _: progressed(0),
+                on_answer=lambda _: self._progressed(),
             )
         except WorkerLostError as loss:
             answer = Answer(message=str(loss))
-        self._keep(command, hole, asked, answer)
+        self._keep(command, hole, shift, answer)
+
+
+def _holes(command: Command) -> list[Hole]:
+    return [Hole(one.start, one.stop, "sorry") for one in command.sorries]
+
+
+def _shifted(span: _Span, shift: int) -> _Span:
+    return replace(span, start=span.start + shift, stop=span.stop + shift)
+
+
+def _moved(wording: Wording, shift: int) -> Wording:
+    return replace(wording, edit=_shifted(wording.edit, shift))
 
 
 async def fill_sorries(
@@ -109,15 +170,11 @@ async def fill_sorries(
 ) -> list[Filling]:
     """Each proof is confirmed with those found before it in place, so the edits hold together."""
     commands = await engine.workspace.outline(path, text) if may_have_sorries(text) else []
-    filler, total = _Filler(engine, path, text, seconds), sum(len(c.sorries) for c in commands)
-
-    def progressed(more: int) -> None:
-        on_progress(len(filler.fillings) + more, total)
-
+    commands = [command for command in commands if command.sorries]
+    total = sum(len(command.sorries) for command in commands)
+    filler = _Filler(engine, path, text, seconds, lambda done: on_progress(done, total))
+    if total > 1 and usable_cores() > 1 and not commands[0].guessed:
+        await filler.draft(commands, ahead=True)
     for command in commands:
-        holes = [Hole(one.start, one.stop, "sorry") for one in command.sorries]
-        if len(holes) > FEW_SORRIES and not command.guessed:
-            holes = await filler.together(command, holes, progressed)
-        for hole in holes:
-            await filler.alone(command, hole, progressed)
-    return sorted(filler.fillings, key=lambda filling: filling.start)
+        await filler.fill(command)
+    return filler.fillings

@@ -9,7 +9,7 @@ import time
 from collections import defaultdict
 from collections.abc import Collection, Coroutine, Sequence
 
-from copilot.engine.courtesy import Courtesy
+from copilot.engine.cores import CORES
 from copilot.engine.crashers import Crashers, Run
 from copilot.engine.graph import Graph, Node, Step
 from copilot.engine.ordering import Work, shipped_ordering
@@ -49,7 +49,10 @@ class Search:
         self._crashers, self._typed, self._declaration = crashers, typed, declaration
         self._graph, self._ordering = Graph(), shipped_ordering()
         self._order, self._began = itertools.count(), time.monotonic()
-        self._deadline, self._courtesy = self._began, Courtesy()
+        self._deadline = self._began
+        # Where each request is dear, a batch should take all that it may need.
+        self._batch_ms = BATCH_MS + 6 * site.request_ms
+        self._slack = BATCH_SLACK + 0.6 * site.request_ms
         self._queue: list[tuple[float, int, Node]] = []
         self._agenda: dict[Node, list[tuple[float, int, Work]]] = defaultdict(list)
         self._proposed: dict[Node, dict[str, float]] = defaultdict(dict)
@@ -86,14 +89,13 @@ class Search:
     def _cost(self, work: Work) -> float:
         if isinstance(work, Candidate):
             return self._site.overhead_ms + work.cost_ms * self._slowness.get(work.rule, 1.0)
-        return work.cost_ms if work else READ_MS
+        return work.cost_ms if work else READ_MS + 2 * self._site.request_ms
 
     def _offer(self, node: Node, work: Work) -> None:
         if isinstance(work, Source) and work.in_background:
             self._unasked[work].add(node)
             return
-        waited_ms = 1000 * (time.monotonic() - self._began)
-        value = self._ordering.of_work(node, work) / (self._cost(work) + AGEING * waited_ms)
+        value = self._ordering.of_work(node, work) / (self._cost(work) + AGEING * 1000 * self._age)
         heapq.heappush(self._agenda[node], (-value, next(self._order), work))
 
     def _urgency(self, node: Node) -> float:
@@ -133,6 +135,16 @@ class Search:
         firsts = (batch[0] for _, batch in self._running.values())
         return sum(not (isinstance(work, Source) and work.in_background) for work in firsts)
 
+    @property
+    def _age(self) -> float:
+        return time.monotonic() - self._began
+
+    def _lanes(self) -> int:
+        if self._careful or not self._site.is_parallel:
+            return 1
+        lanes = CORES.lanes(self._age)
+        return max(min(lanes, 2), lanes - (len(self._running) - self._busy_lanes()))
+
     def _dispatch(self, node: Node) -> None:
         agenda = self._agenda[node]
         work = heapq.heappop(agenda)[2]
@@ -145,7 +157,11 @@ class Search:
             batch, cost = [work], self._cost(work)
             while agenda and isinstance(work := agenda[0][2], Candidate):
                 cost += self._cost(work)
-                if self._careful or cost > BATCH_MS or self._urgency(node) * BATCH_SLACK < rival:
+                if (
+                    self._careful
+                    or cost > self._batch_ms
+                    or self._urgency(node) * self._slack < rival
+                ):
                     break
                 heapq.heappop(agenda)
                 batch.append(work)
@@ -155,7 +171,7 @@ class Search:
     def _feed_background(self) -> None:
         """Such a source takes none of Lean's time, so it always works on the weightiest goal."""
         for source, nodes in self._unasked.items():
-            if self._running and time.monotonic() < self._began + source.waits_seconds:
+            if self._running and self._age < source.waits_seconds:
                 continue
             if all(batch != [source] for _, batch in self._running.values()):
                 wanted = (node for node in nodes if node.is_wanted())
@@ -219,7 +235,9 @@ class Search:
             return
         left = max(self._deadline - time.monotonic(), 0.01)
         scripts = [(c.tactic, min(c.seconds, left)) for c in batch]
-        outcomes = await self._site.screen(node.subgoal.state, scripts, budget=4 * BATCH_MS / 1000)
+        outcomes = await self._site.screen(
+            node.subgoal.state, scripts, budget=4 * self._batch_ms / 1000
+        )
         for candidate in batch[len(outcomes) :]:
             self._offer(node, candidate)
         for candidate, outcome in zip(batch, outcomes, strict=False):
@@ -256,9 +274,12 @@ class Search:
     async def run(self, until: float, deadline: float) -> None:
         """Work until all is solved, nothing is left to try, or the clock shows `until`."""
         self._deadline = deadline
-        lanes = 1 if self._careful else self._site.lanes
+        with CORES.searching():
+            await self._run(until)
+
+    async def _run(self, until: float) -> None:
         while not self.solved and (left := until - time.monotonic()) > 0:
-            while self._busy_lanes() < lanes and (node := self._next()):
+            while self._busy_lanes() < self._lanes() and (node := self._next()):
                 self._dispatch(node)
             self._feed_background()
             if not self._running:
@@ -271,7 +292,11 @@ class Search:
                     logger.warning("%s", error)
                 del self._running[task]
             if not self.solved:
-                await self._courtesy.give_way()
+                await CORES.give_way(self._age)
+
+    def forgive(self, seconds: float) -> None:
+        """It has had to wait for so long, which does not count towards its age."""
+        self._began += seconds
 
     def pause(self) -> None:
         """Cancel what is running. It is taken up again if the search goes on."""

@@ -16,7 +16,7 @@ class Term:
     parts: tuple["Term", ...] = ()
     """The explicit arguments, or a binder's domain and body."""
     printed: str = ""
-    """Only without the plugin. Its kind is then `other`, and its parts are its words."""
+    """Only without the plugin, where terms are read from their text."""
     heads: frozenset[str] = field(init=False)
     """Its own, and those of all terms in it."""
 

@@ -10,7 +10,6 @@ from copilot.lean.site import Outcome, Site, Subgoal, Unproved, Verdict, Visit
 from copilot.lean.syntax import Command, Syntax
 from copilot.lean.textual.source import header
 from copilot.lean.worker import RefusedError
-from copilot.system import usable_cores
 from copilot.text import from_utf8, from_utf8_in_order, to_utf8
 
 QUERY_SECONDS = 30.0
@@ -51,6 +50,8 @@ def _goal(answer: Json, state: int) -> Goal:
 
 
 class PluginSite:
+    is_parallel = True
+    request_ms = 0.0
     overhead_ms = 0.5
 
     def __init__(self, lean: plugin.Plugin, number: int) -> None:
@@ -58,7 +59,6 @@ class PluginSite:
         self._goals: dict[int, Goal] = {}
         self._visits: dict[int, list[Visit]] = {}
         self._tested: dict[str, dict[str, str] | None] = {}
-        self.lanes = min(2, usable_cores())
 
     async def open(self, text: str, start: int, stop: int, others: Sequence[int] = ()) -> None:
         answer = await self._lean.read(

@@ -99,8 +99,10 @@ class Site(Protocol):
     visits: tuple[Visit, ...]
     baseline: Verdict
     """The declaration as it is, with `sorry` or `skip` in the hole."""
-    lanes: int
-    """How many requests are worth running at once."""
+    is_parallel: bool
+    """Whether Lean can work on several requests at once."""
+    request_ms: float
+    """What a request takes, however little it asks."""
     overhead_ms: float
     """What screening a candidate takes beyond the tactic's own time."""
 

@@ -7,7 +7,7 @@ import logging
 import re
 from asyncio.subprocess import PIPE, Process
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import AsyncGenerator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -49,6 +49,7 @@ class Worker:
         self._reading: asyncio.Task[None] | None = None
         self._version = 0
         self._diagnostics: list[Json] = []
+        self._reported = asyncio.Event()
         self._stderr: deque[str] = deque(maxlen=5)
         self._lost = False
 
@@ -136,6 +137,7 @@ class Worker:
             and message["params"].get("version", self._version) == self._version
         ):
             self._diagnostics = message["params"]["diagnostics"]
+            self._reported.set()
 
     async def request(self, method: str, params: Json, patience: float | None = None) -> Json:
         """A worker that has not answered after `patience` seconds is stuck, and is ended."""
@@ -191,6 +193,20 @@ class Worker:
             "textDocument/waitForDiagnostics", {"uri": self._uri, "version": self._version}
         )
         return self._diagnostics
+
+    async def reports(self) -> AsyncGenerator[list[Json], None]:
+        """The diagnostics so far, each time that there are more, until Lean is done."""
+        finished = asyncio.create_task(self.diagnostics())
+        finished.add_done_callback(ignore_outcome)
+        finished.add_done_callback(lambda _: self._reported.set())
+        try:
+            while not finished.done():
+                self._reported.clear()
+                await self._reported.wait()
+                yield self._diagnostics
+            yield finished.result()
+        finally:
+            finished.cancel()
 
     async def at(self, method: str, line: int, character: int) -> Json:
         position = {"line": line, "character": character}

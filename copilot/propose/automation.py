@@ -118,8 +118,7 @@ class Automation(Source):
         scope = situation.site.scope
         key = (scope.project, scope.imports)
         if key not in self._available:
-            lone = scope.project.root is None and not scope.has_plugin
-            tactics = [] if lone else [candidate.tactic for candidate, _ in _IMPORTED]
+            tactics = [candidate.tactic for candidate, _ in _IMPORTED]
             self._available[key] = await situation.site.parsing(tactics)
         available, kinds = self._available[key], _kinds(situation.goal)
         imported = [c for c, kind in _IMPORTED if c.tactic in available and kind in kinds]

@@ -2,18 +2,7 @@
 
 import itertools
 import re
-from collections.abc import Iterable
 from dataclasses import dataclass
-
-from copilot.lean.goals import Definition, Goal, Hypothesis, Term
-from copilot.lean.names import name_parts
-
-_NOTATION = {
-    **{"=": "Eq", "↔": "Iff", "≤": "LE.le", "<": "LT.lt", "≥": "GE.ge", ">": "GT.gt", "→": "→"},
-    **{"+": "HAdd.hAdd", "-": "HSub.hSub", "*": "HMul.hMul", "/": "HDiv.hDiv", "%": "HMod.hMod"},
-    **{"^": "HPow.hPow", "∣": "Dvd.dvd", "↑": "Nat.cast", "if": "ite", "Type": "sort"},
-    "Prop": "sort",
-}
 
 
 @dataclass(frozen=True)
@@ -34,29 +23,6 @@ def parse_goal(text: str) -> PrintedGoal:
 
 def _is_proof(name: str, type_: str) -> bool:
     return name.startswith("h") or any(symbol in type_ for symbol in "=≠<≤>≥∈∉∧∨↔¬∣∃⊆")
-
-
-def _term(text: str) -> Term:
-    words = dict.fromkeys(re.findall(r"[\w']+|=>|\S", text))
-    return Term("other", "", tuple(Term("constant", _NOTATION.get(w, w)) for w in words), text)
-
-
-def guess_goal(text: str, state: int, definitions: Iterable[str]) -> Goal:
-    """`definitions` are the names of the file's own."""
-    printed = parse_goal(text)
-    named, in_target = name_parts(text), name_parts(printed.target)
-    usable = [(name, type_) for name, type_ in printed.hypotheses if "✝" not in name]
-    return Goal(
-        state,
-        tuple(Hypothesis(name, _term(type_), _is_proof(name, type_)) for name, type_ in usable),
-        _term(printed.target),
-        mentions=tuple(name for name, _ in usable if name in in_target),
-        definitions=tuple(
-            Definition(name, last, "file", True, last in in_target)
-            for name in definitions
-            if (last := name.rpartition(".")[2]) in named
-        ),
-    )
 
 
 def with_names(text: str) -> tuple[str, tuple[str, ...]]:

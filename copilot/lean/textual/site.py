@@ -1,7 +1,7 @@
 """A site served by editing Lean's copy of the text, for toolchains where the plugin fails to build.
 
 It uses only Lean's public protocol. A proof state is the script that leads to it, run again for
-each candidate.
+each batch of candidates.
 """
 
 import asyncio
@@ -18,10 +18,23 @@ from copilot.lean.names import IDENTIFIER
 from copilot.lean.scope import Scope
 from copilot.lean.site import Message, Outcome, Site, Subgoal, Unproved, Verdict, Visit
 from copilot.lean.syntax import IDENT, Command, Syntax
-from copilot.lean.textual.goals import guess_goal, parse_goal, with_names
+from copilot.lean.textual.batch import (
+    MOST_TACTICS,
+    PARSE_ERROR,
+    PRINT_GOALS,
+    Batch,
+    Ending,
+    UnclearError,
+    UnparsedError,
+    goals_in,
+)
+from copilot.lean.textual.describe import Description
+from copilot.lean.textual.goals import parse_goal, with_names
 from copilot.lean.textual.guard import is_safe
 from copilot.lean.textual.outline import guess_outline
-from copilot.lean.textual.source import code, header, headings
+from copilot.lean.textual.questions import Questions
+from copilot.lean.textual.source import code, header
+from copilot.lean.textual.terms import WITHOUT_NOTATION
 from copilot.lean.worker import Worker
 from copilot.text import Document, Edit
 
@@ -39,7 +52,6 @@ _RESTS_ON_SORRY = re.compile(
     re.S,
 )
 _IN_FULL = "set_option pp.all true in set_option pp.universes false in"
-_PARSE_ERROR = re.compile(r"unexpected (token|ident|end)|expected |unterminated |unknown tactic")
 
 
 def _without_effects(text: str) -> tuple[str, list[range]]:
@@ -68,13 +80,17 @@ async def messages_in(worker: Worker, text: str) -> list[tuple[int, Message]]:
 
 
 class EditSite:
-    overhead_ms = 15.0
-    lanes = 1
+    is_parallel = False
+    request_ms = 25.0
+    overhead_ms = 1.5
 
     def __init__(self, worker: Worker, turn: asyncio.Lock) -> None:
         self._worker, self._turn = worker, turn
         self._states: list[tuple[str, str]] = []
         """For each, the script that leads to it and its first goal."""
+        self._linked: set[int] = set()
+        """States whose goals cannot be copied, since their copies would share a metavariable."""
+        self._goals: dict[int, Goal] = {}
         self._is_term = False
         self._in_one_list = True
 
@@ -86,6 +102,8 @@ class EditSite:
         worker = self._worker
         before = text if start == len(text) else text[: self._start]
         self.scope = Scope(worker.project, worker.path, before, header(text).imports, None)
+        self._harmless = _without_effects(text)[0][: command.end]
+        self._questions = Questions(worker, self._turn, self._harmless[: len(before)])
         self.visits: tuple[Visit, ...] = ()
         self.baseline = Verdict(command, ())
         if start == stop:
@@ -125,7 +143,7 @@ class EditSite:
         messages = tuple(
             message for severity, message in await self._messages(text) if severity < 3
         )
-        failures = (m.start for m in messages if m.error and _PARSE_ERROR.match(m.text))
+        failures = (m.start for m in messages if m.error and PARSE_ERROR.match(m.text))
         command = next(iter(guess_outline(text, self._start, self._start)), self.baseline.command)
         names = frozenset(token.text for token in command.tokens if token.kind == IDENT)
         command = dataclasses.replace(command, failure=min(failures, default=None))
@@ -134,7 +152,8 @@ class EditSite:
     def _running(self, script: str) -> tuple[Edit, int]:
         """The edit that runs a script in the hole, and the place at which its goals are left."""
         takes_all = self._text[slice(*self._hole)] == "skip"
-        opener = "(by" if self._is_term else "(" if takes_all else "(focus"
+        # Unlike `focus`, a bullet lets Lean reuse the steps that the last edit had too.
+        opener = "(by" if self._is_term else "(" if takes_all else "(\n ·"
         before = f"{opener}\n{indent(script, '  ')}\n  "
         return Edit(*self._hole, before + "skip\n  all_goals sorry)"), self._hole[0] + len(before)
 
@@ -152,6 +171,7 @@ class EditSite:
     def _save(self, script: str, goals: list[str]) -> tuple[Subgoal, ...]:
         """A state for each goal, reached by giving up the others, unless they are linked."""
         if goals and (not self._in_one_list or any(map(_METAVARIABLE.search, goals))):
+            self._linked.add(len(self._states))
             return (self._subgoal(script, goals),)
         return tuple(
             self._subgoal(
@@ -167,7 +187,8 @@ class EditSite:
         declaration = self.baseline.command.declaration_at(self._hole[0])
         in_theorem = declaration and declaration.keyword.text in ("theorem", "lemma")
         # Outside a theorem, to unify a metavariable would be to choose a part of the value.
-        provable = "sorry" not in goal.target and bool(in_theorem or not _METAVARIABLE.search(text))
+        may_choose = not in_theorem and _METAVARIABLE.search(text)
+        provable = not (may_choose or re.search(r"sorry|^\?", goal.target))
         state = len(self._states) - 1
         return Subgoal(state, key, goal.tag, names, (), len(goals), len(key) // 2, provable)
 
@@ -183,24 +204,61 @@ class EditSite:
     ) -> list[Outcome]:
         outcomes: list[Outcome] = []
         deadline = time.monotonic() + budget
-        for tactic, seconds in scripts:
-            script, began = f"{self._states[state][0]}\n{tactic}", time.monotonic()
-            if not (trusted or is_safe(tactic, self._text)):
-                outcomes.append(Outcome(None, 0))
-                continue
+        refused = {tactic for tactic, _ in scripts if not (trusted or is_safe(tactic, self._text))}
+        together = 0 if state in self._linked else MOST_TACTICS
+        while waiting := scripts[len(outcomes) :]:
+            some = [one for one in waiting if one[0] not in refused][: together or 1]
+            left = deadline - time.monotonic()
             try:
-                # The next edit cancels whatever Lean is still running.
-                goals = await asyncio.wait_for(
-                    self._goals_after(script), seconds + OVERHEAD_SECONDS
-                )
-                left = None if goals is None else self._save(script, goals)
-                leans = await self._leans(state, tactic) if inspect and left is not None else None
-                outcomes.append(Outcome(left, time.monotonic() - began, leans=leans))
-            except TimeoutError:
-                outcomes.append(Outcome(None, time.monotonic() - began, timed_out=True))
-            if (first and outcomes[-1].goals == ()) or time.monotonic() > deadline:
+                endings = await self._run(state, some, left, first, bool(together)) if some else []
+            except UnparsedError as error:
+                refused.add(some[error.number][0])
+                continue
+            except UnclearError:
+                together = 0
+                continue
+            for tactic, _ in waiting:
+                if tactic not in refused and not endings:
+                    break
+                ending = Ending(None) if tactic in refused else endings.pop(0)
+                outcomes.append(await self._outcome(state, tactic, ending, inspect))
+                if first and ending.goals == []:
+                    return outcomes
+            if time.monotonic() > deadline:
                 break
         return outcomes
+
+    async def _run(
+        self,
+        state: int,
+        scripts: Sequence[tuple[str, float]],
+        budget: float,
+        first: bool,
+        together: bool,
+    ) -> list[Ending]:
+        before, began = self._states[state][0], time.monotonic()
+        if together:
+            batch = Batch(scripts)
+            edit, end = self._running(f"{before}\n{batch.script}")
+            text = edit.applied_to(self._harmless)
+            line = Document(text).to_utf16(end)[0] - batch.script.count("\n") - 1
+            async with self._turn:
+                return await batch.run(self._worker, text, line, budget, first)
+        ((tactic, seconds),) = scripts
+        try:
+            # The next edit cancels whatever Lean is still running.
+            running = self._goals_after(f"{before}\n{tactic}")
+            goals = await asyncio.wait_for(running, seconds + OVERHEAD_SECONDS)
+        except TimeoutError:
+            return [Ending(None, time.monotonic() - began, timed_out=True)]
+        return [Ending(goals, time.monotonic() - began)]
+
+    async def _outcome(self, state: int, tactic: str, ending: Ending, inspect: bool) -> Outcome:
+        if ending.goals is None:
+            return Outcome(None, ending.seconds, ending.timed_out)
+        left = self._save(f"{self._states[state][0]}\n{tactic}", ending.goals)
+        leans = await self._leans(state, tactic) if inspect else None
+        return Outcome(left, ending.seconds, used=leans or frozenset(), leans=leans)
 
     async def _leans(self, state: int, tactic: str) -> frozenset[str]:
         """The names in a tactic's proof term, and in the lemmas that the tactic made on the way."""
@@ -216,8 +274,17 @@ class EditSite:
         return frozenset(names | set(IDENTIFIER.findall(tactic)))
 
     async def describe(self, state: int) -> Goal:
-        own = (h.name for h in headings(self.scope.text_before) if h.keyword == "def" and h.name)
-        return guess_goal(self._states[state][1], state, own)
+        if state not in self._goals:
+            script, printed = self._states[state]
+            edit, _ = self._running(f"{script}\n{WITHOUT_NOTATION} {PRINT_GOALS}")
+            async with self._turn:
+                messages = await self._messages(edit.applied_to(self._text))
+            goals = [goal for _, message in messages for goal in goals_in(message.text) or ()]
+            description = Description(goals[0] if goals else printed, self._questions.constants)
+            while names := description.missing:
+                await self._questions.learn(names)
+            self._goals[state] = description.goal(state)
+        return self._goals[state]
 
     async def show(self, state: int) -> str:
         return self._states[state][1]
@@ -238,8 +305,7 @@ class EditSite:
         ]
 
     async def parsing(self, scripts: Sequence[str]) -> set[str]:
-        # A tactic that does not exist here simply fails its screen.
-        return set(scripts)
+        return await self._questions.parsing(scripts)
 
     async def check(
         self, text: str, seconds: float, *, audit: bool = False, trusted: bool = False
