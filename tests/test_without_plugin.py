@@ -2,6 +2,7 @@
 
 import asyncio
 import random
+from dataclasses import replace
 
 import pytest
 
@@ -45,7 +46,7 @@ def test_a_goal_is_described_as_the_plugin_does(tmp_path, lose_plugin):
         return site.scope.has_plugin, (
             [(h.name, h.head, h.is_proof, h.mentions) for h in goal.hypotheses],
             [(h.unfolds_to, h.constructors, h.recursive) for h in goal.hypotheses],
-            {d for d in goal.definitions if d.origin == "file"},
+            {replace(d, calls=frozenset(d.calls)) for d in goal.definitions if d.origin == "file"},
             (goal.head, goal.target.conclusion.head, goal.mentions, goal.conditions),
             goal.binders[:2],
         )
@@ -65,7 +66,6 @@ def test_a_bad_tactic_in_a_batch_costs_only_itself(tmp_path, lose_plugin, proof)
         "no_such_tactic": None,
         'exact "': None,
         "run_tac pure ()": None,
-        "repeat skip": None,
         "simp [no_such_lemma]": None,
         "cases n\n· simp": 1,
         "omega": 0,
@@ -76,9 +76,7 @@ def test_a_bad_tactic_in_a_batch_costs_only_itself(tmp_path, lose_plugin, proof)
             "omega",
             "simp [x]",
         }
-        outcomes = await site.screen(
-            state, [(script, 0.5 if "repeat" in script else 9) for script in scripts], first=False
-        )
+        outcomes = await site.screen(state, [(script, 30) for script in scripts], first=False)
         (below,) = await site.screen(outcomes[2].goals[1].state, [("omega", 9)])
         return [it.goals and len(it.goals) for it in [*outcomes, below]]
 
@@ -86,6 +84,20 @@ def test_a_bad_tactic_in_a_batch_costs_only_itself(tmp_path, lose_plugin, proof)
     text = f"theorem t (n m : Nat) : n + m = m + n := {proof}\n"
     counts = at_the_sorry(tmp_path, text, screen)
     assert [0 if count == () else count for count in counts] == [*scripts.values(), 0]
+
+
+def test_a_tactic_that_passes_its_limit_does_not_hold_up_the_next(tmp_path, lose_plugin):
+    async def screen(site, state):
+        scripts = [("rfl", 30), ("sleep 3000", 0.2), ("omega", 30)]
+        return await site.screen(state, scripts, trusted=True)
+
+    lose_plugin()
+    outcomes = at_the_sorry(tmp_path, "example (n : Nat) : n < n + 2 := by\n  sorry\n", screen)
+    assert [(it.goals, it.timed_out) for it in outcomes] == [
+        (None, False),
+        (None, True),
+        ((), False),
+    ]
 
 
 def test_any_text_is_read_as_some_term():

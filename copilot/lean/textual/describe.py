@@ -17,11 +17,12 @@ _BINDERS = {
 _MADE_BY_LEAN = re.compile(r"\._|\.(?:brecOn|casesOn|recOn|below)(?:_\d+)?$|(?:^|\.)inst[A-Z]")
 
 
-def _free(term: Term) -> Iterator[Term]:
-    """The subterms that stand under no binder, outermost first."""
-    yield term
-    for part in term.parts if term.kind not in ("∀", "fun") else term.parts[:1]:
-        yield from _free(part)
+def _free(term: Term, bound: frozenset[str] = frozenset()) -> Iterator[Term]:
+    """The subterms that have no bound variable, outermost first."""
+    if not (bound and any(p.kind == "variable" and p.name in bound for p in term.subterms())):
+        yield term
+    for part in term.parts:
+        yield from _free(part, bound | {term.name} if term.kind in ("∀", "fun") else bound)
 
 
 def _is_writable(term: Term) -> bool:
