@@ -3,18 +3,16 @@
 import asyncio
 import json
 import os
-import random
 import shutil
 import subprocess
 from pathlib import Path
 
 import pytest
 from editor import Editor, RequestError
-from playwright.sync_api import sync_playwright
+from pages import chromium
 
 from copilot.cli.prove import _finished
 from copilot.lean.worker import Worker
-from copilot.project.layout import layout
 from copilot.project.survey import Surveyor
 
 QUICK = ["--without=model", "--without=memory", "--without=premises"]
@@ -104,14 +102,8 @@ def searched(project, tactful):
 
 @pytest.fixture(scope="module")
 def browser():
-    if not shutil.which("chromium"):
-        apt = [*([] if os.geteuid() == 0 else ["sudo"]), "env", "DEBIAN_FRONTEND=noninteractive"]
-        subprocess.run([*apt, "apt-get", "update", "-qq"], check=True)
-        packages = ["--no-install-recommends", "chromium", "fonts-dejavu-core"]
-        subprocess.run([*apt, "apt-get", "install", "-y", "-qq", *packages], check=True)
-    offline = ["--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND"]
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=shutil.which("chromium"), args=offline)
+    with chromium() as opened:
+        yield opened
 
 
 def test_each_sorry_has_a_verdict_and_its_dependents(searched):
@@ -233,7 +225,9 @@ def test_the_states_that_are_not_done(tactful, tmp_path, browser):
     (tmp_path / "A.lean").write_text(
         "opaque g : Nat → Nat\n@[simp] theorem gap (n : Nat) : g n = 0 := sorry\n"
         "theorem leans : g 1 + g 2 = 0 := sorry\n"
-        "theorem broken : g 3 = 0 := made_up\ntheorem after : 0 = g 3 := broken.symm\n",
+        "theorem broken : g 3 = 0 := made_up\ntheorem after : 0 = g 3 := broken.symm\n"
+        "theorem astray (n : Nat) : n = 0 ∨ 0 < n := by\n  left\n  sorry\n"
+        "theorem sound : 1 = 0 ∨ 0 < 1 := astray 1\n",
         "utf-8",
     )
     (tmp_path / "B.lean").write_text("import Nowhere\ntheorem unread : True := sorry\n")
@@ -246,7 +240,10 @@ def test_the_states_that_are_not_done(tactful, tmp_path, browser):
     page = browser.new_page()
     page.goto((tmp_path / "page.html").as_uri())
     colours = [node.get_attribute("class").split()[1] for node in page.locator(".node").all()]
-    assert colours == ["proved", "ready", "conditional", "rejected", "waiting", "unknown"]
+    expected = "proved ready conditional rejected waiting misstep waiting unknown"
+    assert colours == expected.split()
+    assert page.locator(".node.undermined").count() == 0  # Only a goal of `astray` is false.
+    assert all(page.locator(f"#legend :enabled .{colour}").count() for colour in colours)
     assert page.inner_text("#summary").endswith("rejects 1 file · 1 file could not be checked")
 
 
@@ -261,19 +258,6 @@ def test_a_bad_file_is_named_and_the_rest_is_listed(tactful, tmp_path):
     assert "overwrite" in tactful("status", "--html", "B.lean", cwd=tmp_path).stderr
 
 
-@pytest.mark.parametrize("seed", range(20))
-def test_no_nodes_overlap_and_each_is_below_what_it_uses(seed):
-    random_ = random.Random(seed)
-    widths = [random_.uniform(40, 260) for _ in range(40)]
-    uses = {n: random_.sample(range(n), min(n, random_.choice([0, 0, 1, 2]))) for n in range(40)}
-    placed = layout(widths, uses)
-    for node, (x, y) in placed.centres.items():
-        assert widths[node] / 2 <= x <= placed.width - widths[node] / 2
-        assert all(placed.centres[used][1] < y for used in uses[node])
-        for other, (u, v) in placed.centres.items():
-            assert node == other or y != v or abs(x - u) >= (widths[node] + widths[other]) / 2
-
-
 def test_the_page_in_a_browser(searched, project, browser):
     page, requests, problems = browser.new_page(), [], []
     page.on("request", lambda request: requests.append(request.url))
@@ -283,22 +267,24 @@ def test_the_page_in_a_browser(searched, project, browser):
     page.goto(address)
 
     def node(name):
-        return page.locator(".node").filter(has=page.locator("text", has_text=name))
+        return page.locator(".node").and_(page.get_by_title(name))
 
-    def fill_of(name):
-        outline = node(name).locator("ellipse, rect")
-        return outline.evaluate("shape => getComputedStyle(shape).fill")
+    def look_of(name):
+        return node(name).get_attribute("class").removeprefix("node ")
 
     assert page.inner_text("#summary") == "3 sorries · 1 closable · 1 false"
-    assert fill_of("Sorting.insert_nil") == "rgb(163, 214, 255)"
-    assert fill_of("length_seven") == "rgb(156, 236, 139)"
-    assert node("Sorting.cost").locator("rect").count() == 1
+    assert node("Sorting.insert_nil").inner_text() == "insert_nil"
+    assert look_of("Sorting.insert_nil") == "closable theorem"
+    assert look_of("length_seven") == "waiting theorem"
+    assert look_of("sort_cons") == "waiting undermined theorem"
+    assert look_of("Sorting.cost") == "data"
+    assert "Sorting.Insert" in page.locator(".title").all_text_contents()
     assert node("unrelated").count() == 0
 
     node("Sorting.insert_front").click()
     assert "the theorem is false for" in page.inner_text("#details")
-    assert "faded" in node("length_seven").get_attribute("class")
-    assert "faded" not in node("sort_cons").get_attribute("class")
+    assert "faded" in look_of("length_seven")
+    assert "faded" not in look_of("sort_cons")
 
     page.fill("#find", "ONERROR")
     page.click("#details button")
