@@ -167,7 +167,8 @@ def test_what_rests_on_a_false_theorem_is_marked_and_names_it(show):
     titles = tab.eval_on_selector_all(".node.undermined", "all => all.map((one) => one.title)")
     assert {title.split("\n")[0] for title in titles} == {n for n in causes if causes[n]} != set()
 
-    tab.get_by_role("button").filter(has_text="Rests on a false theorem").click()
+    tab.get_by_role("button").filter(has_text="Rests on a false theorem").dblclick()
+    assert tab.inner_text("#position") == f"2 of {len(titles)}"
     [name] = in_sight(tab, ".node.current")
     tab.click("#details .current")
     tab.locator("h3:has-text('Rests on what is false') + ul button").first.click()

@@ -304,7 +304,12 @@ const resting = "Rests on a false theorem";
 legend.splice(1, 0, { look: "undermined", members: undermined, title: resting, meaning: resting });
 for (const { look, members, title, meaning } of legend) {
   const cells = [swatch(look), html("span", {}, meaning), html("small", {}, members.length || "")];
-  const row = button({ class: "row" }, () => (($("#find").value = ""), find(title, members)), ...cells);
+  const visit = () => {
+    $("#find").value = "";
+    if (found?.matches === members) step(1);
+    else find(title, members);
+  };
+  const row = button({ class: "row" }, visit, ...cells);
   row.disabled = !members.length;
   $("#legend").append(html("li", {}, row));
 }
