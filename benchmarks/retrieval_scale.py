@@ -21,8 +21,9 @@ from multiprocessing import get_context
 from pathlib import Path
 
 from copilot.lean.build import build_library
+from copilot.lean.parts import PLUGIN
 from copilot.lean.toolchain import Project
-from copilot.lean.workspace import PLUGIN, Workspace
+from copilot.lean.workspace import Workspace
 from copilot.paths import cache_dir
 from copilot.premises import Retriever
 from copilot.premises.index import Index

@@ -6,15 +6,11 @@ from pathlib import Path
 
 from copilot.errors import Check, TactfulError
 from copilot.lean.build import BuildError, build_library
+from copilot.lean.parts import LIBRARIES, Part
 from copilot.lean.toolchain import DIFFERENCE_FIX, NoLeanError, Project, Toolchain
-from copilot.lean.workspace import PLUGIN
 from copilot.model import diagnose as diagnose_model
 from copilot.paths import cache_dir
 
-_LIBRARIES = [
-    ("plugin", PLUGIN, "suggestions go on without it, several times slower"),
-    ("indexer", "TactfulIndex", "premises are read from source text instead, less exactly"),
-]
 _ROOM = 2**30
 
 
@@ -40,12 +36,20 @@ def _project(folder: Path) -> list[Check]:
     return [Check("project", "ok", place), *packages]
 
 
-def _library(toolchain: Toolchain, name: str, library: str, loss: str) -> Check:
+def _off(part: Part, reason: str) -> Check:
+    fix = "run this again on a quiet machine, and if it stays, update Tactful"
+    return Check(part.name, "warning", reason, f"{fix}; until then, {part.loss}")
+
+
+def _library(toolchain: Toolchain, library: Part) -> list[Check]:
     try:
-        build_library(toolchain, library, retry=True)
-    except BuildError as error:
-        return Check(name, "warning", str(error), f"update Tactful; until then, {loss}")
-    return Check(name, "ok", f"built for Lean {toolchain.version}")
+        off = build_library(toolchain, library.module, retry=True).off
+    except (BuildError, OSError) as error:
+        return [_off(library, f"off: {error}")]
+    return [
+        Check(library.name, "ok", f"built and tested with Lean {toolchain.version}"),
+        *(_off(part, f"off: this part of the plugin {off[part]}") for part in off),
+    ]
 
 
 def diagnose(folder: Path) -> tuple[Toolchain | None, list[Check]]:
@@ -64,5 +68,5 @@ def diagnose(folder: Path) -> tuple[Toolchain | None, list[Check]]:
         cache,
     ]
     if cache.status != "fatal":
-        checks += [_library(toolchain, *library) for library in _LIBRARIES]
+        checks += [check for library in LIBRARIES for check in _library(toolchain, library)]
     return toolchain, [*checks, *diagnose_model()]

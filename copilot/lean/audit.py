@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from copilot.lean.parts import AUDIT
 from copilot.lean.plugin import messages_of
 from copilot.lean.site import SORRY_WARNING, Message
 from copilot.lean.syntax import Command, Declaration
@@ -39,7 +40,7 @@ async def audit(workspace: Workspace, path: Path, text: str, *, terms: bool = Fa
 
     For `terms`, which only the plugin has, each example runs twice.
     """
-    async with workspace.lean(path, text) as (plugin, worker, turn):
+    async with workspace.lean(path, text, AUDIT) as (plugin, worker, turn):
         if plugin:
             answer = await plugin.read("audit", text, terms=terms)
             read = Terms.of(answer, Document(text)) if terms else None

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from copilot.lean.parts import Part
 from copilot.lean.scope import Json
 from copilot.lean.site import Message
 from copilot.lean.syntax import Command, Row, Syntax
@@ -36,6 +37,10 @@ class Plugin:
     worker: Worker
     fatal: list[str]
     """The commands of this file that have ended a worker. Lean passes over their tactics."""
+
+    @property
+    def off(self) -> frozenset[Part]:
+        return frozenset(self.worker.plugin.off if self.worker.plugin else ())
 
     async def request(self, name: str, seconds: float, extra: float = 0, /, **params: Json) -> Json:
         params["ms"] = max(0, round(1000 * seconds))

@@ -5,10 +5,12 @@ from collections.abc import Collection, Sequence
 
 from copilot.lean import plugin
 from copilot.lean.goals import Definition, Goal, Hypothesis, Term
+from copilot.lean.parts import GOALS
 from copilot.lean.scope import Json, Scope
 from copilot.lean.site import Outcome, Site, Subgoal, Unproved, Verdict, Visit
 from copilot.lean.syntax import Command, Syntax
-from copilot.lean.textual.source import header
+from copilot.lean.textual.goals import guess_goal
+from copilot.lean.textual.source import header, headings
 from copilot.lean.worker import RefusedError
 from copilot.system import usable_cores
 from copilot.text import from_utf8, from_utf8_in_order, to_utf8
@@ -71,7 +73,9 @@ class PluginSite:
         )
         self._text, self._state = text, answer["state"]
         before, worker = text[: from_utf8(text, answer["start"])], self._lean.worker
-        self.scope = Scope(worker.project, worker.path, before, header(text).imports, self._query)
+        self.scope = Scope(
+            worker.project, worker.path, before, header(text).imports, self._query, self._lean.off
+        )
         for visit in answer.get("visits", ()):
             found = Visit(visit["term"], _subgoals(visit["goals"]))
             self._visits.setdefault(from_utf8(text, visit["hole"]), []).append(found)
@@ -130,6 +134,9 @@ class PluginSite:
         ]
 
     async def describe(self, state: int) -> Goal:
+        if GOALS in self._lean.off:
+            own = (it.name for it in headings(self.scope.text_before) if it.keyword == "def")
+            return guess_goal(await self.show(state), state, filter(None, own))
         if state not in self._goals:
             self._goals[state] = _goal(await self._query("goal", None, state), state)
         return self._goals[state]

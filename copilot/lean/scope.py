@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from copilot.lean.goals import Goal
+from copilot.lean.parts import QUERIES, Part
 from copilot.lean.toolchain import Project
 
 Json = Any
@@ -20,10 +21,17 @@ class Scope:
     imports: tuple[str, ...]
     """The header's imports, with `Init` unless the file is a prelude."""
     query: Callable[[str, Json, int | None], Awaitable[Json]] | None
+    off: frozenset[Part] = frozenset()
+    """The parts of the plugin that do not work with this Lean."""
 
     @property
     def has_plugin(self) -> bool:
         return self.query is not None
+
+    @property
+    def has_queries(self) -> bool:
+        """Whether the plugin answers what retrieval asks."""
+        return self.has_plugin and QUERIES not in self.off
 
     async def call(self, name: str, params: Json, goal: Goal | None = None) -> Json:
         """Run a procedure that the plugin registered with `Tactful.registerQuery`."""

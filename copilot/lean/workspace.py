@@ -10,6 +10,7 @@ from pathlib import Path
 
 from copilot.errors import TactfulError
 from copilot.lean.build import BuildError, Compiled, build_library
+from copilot.lean.parts import PLUGIN, Part
 from copilot.lean.plugin import Plugin
 from copilot.lean.plugin_site import PluginSite
 from copilot.lean.site import Site
@@ -22,7 +23,6 @@ from copilot.lean.worker import Worker, WorkerLostError, ignore_outcome
 
 logger = logging.getLogger(__name__)
 
-PLUGIN = "TactfulPlugin"
 IDLE_SECONDS = 600.0
 # A worker is restarted between requests past the first, and ended at once past the second.
 MEMORY_CAP = 1200 * 2**20
@@ -63,9 +63,15 @@ class _Lease:
     """What the worker's environment was made from; another one needs another worker."""
     imports: str
     started: asyncio.Task[None]
+    stands_in_for: Part | None
+    """A part that is off. Its work needs a worker without the plugin, whose text may be changed."""
     sites: set[int] = field(default_factory=set)
     turn: asyncio.Lock = field(default_factory=asyncio.Lock)
     idle: asyncio.TimerHandle | None = None
+
+    def serves(self, needs: Part | None) -> bool:
+        plugin = self.worker.plugin
+        return needs not in plugin.off if plugin else self.stands_in_for in (None, needs)
 
 
 class Workspace:
@@ -95,10 +101,13 @@ class Workspace:
         async def build() -> Compiled | None:
             self._on_status(f"Preparing the plugin for Lean {toolchain.version}")
             try:
-                return await asyncio.to_thread(build_library, toolchain, PLUGIN)
+                plugin = await asyncio.to_thread(build_library, toolchain, PLUGIN)
             except (BuildError, OSError) as error:
                 logger.warning("going on without the plugin, more slowly: %s", error)
                 return None
+            for part in plugin.off:
+                logger.warning("%s: `tactful doctor` says why", part.loss)
+            return plugin
 
         # Looked up for each new worker, since the cache may have been cleared or damaged.
         if toolchain not in self._plugins or self._plugins[toolchain].done():
@@ -116,34 +125,37 @@ class Workspace:
         if started.cancelled() or started.exception() is None:
             self._on_status(None)
 
-    def _running(self, identity: object) -> _Lease | None:
+    def _running(self, identity: object, needs: Part | None) -> _Lease | None:
         usable = (it for it in self._leases if not it.started.done() or it.worker.alive)
-        return next((lease for lease in usable if lease.identity == identity), None)
+        return next((it for it in usable if it.identity == identity and it.serves(needs)), None)
 
-    async def _lease(self, path: Path, text: str) -> _Lease:
+    async def _lease(self, path: Path, text: str, needs: Part | None) -> _Lease:
         project = await self.project(path)
         found = header(text)
         identity = (path, id(project), text[: found.stop], _imports_stamp(project, text))
-        if lease := self._running(identity):
+        if lease := self._running(identity, needs):
             return lease
         plugin = await self._plugin(project.toolchain)
-        if lease := self._running(identity):  # Another request came by while we waited.
+        if lease := self._running(identity, needs):  # Another request came by while we waited.
             return lease
         for unused in [lease for lease in self._leases if not lease.sites]:
             self._retire(unused)
         self._on_status(f"Loading the imports of {path.name}")
-        worker = Worker(project, path, plugin)
+        lacking = needs if plugin and needs in plugin.off else None
+        worker = Worker(project, path, None if lacking else plugin)
         started = asyncio.create_task(self._start(worker, text[: found.stop]))
         started.add_done_callback(self._on_started)
-        self._leases.append(_Lease(worker, identity, text[: found.stop], started))
+        self._leases.append(_Lease(worker, identity, text[: found.stop], started, lacking))
         return self._leases[-1]
 
     @contextlib.asynccontextmanager
-    async def _borrow(self, path: Path, text: str) -> AsyncIterator[tuple[_Lease, int]]:
+    async def _borrow(
+        self, path: Path, text: str, needs: Part | None = None
+    ) -> AsyncIterator[tuple[_Lease, int]]:
         """A worker that has the imports of `text`, and a number that is this borrower's alone."""
         if len(text) > MAX_FILE_CHARACTERS:
             raise TactfulError(f"{path.name} has more than {MAX_FILE_CHARACTERS:,} characters")
-        lease = await self._lease(path.resolve(), text)
+        lease = await self._lease(path.resolve(), text, needs)
         number = self._newest = next(self._numbers)
         lease.sites.add(number)
         if lease.idle:
@@ -181,10 +193,10 @@ class Workspace:
 
     @contextlib.asynccontextmanager
     async def lean(
-        self, path: Path, text: str
+        self, path: Path, text: str, needs: Part | None = None
     ) -> AsyncIterator[tuple[Plugin | None, Worker, asyncio.Lock]]:
         """For requests about a whole text. Whoever changes the worker's document holds the lock."""
-        async with self._borrow(path, text) as (lease, _):
+        async with self._borrow(path, text, needs) as (lease, _):
             yield self._plugin_in(lease.worker), lease.worker, lease.turn
 
     def is_ready(self, path: Path, text: str) -> bool:

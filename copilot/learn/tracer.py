@@ -12,6 +12,7 @@ from pathlib import Path
 from copilot.errors import TactfulError
 from copilot.files import lean_files
 from copilot.lean.build import build_library
+from copilot.lean.parts import TRACER
 from copilot.lean.toolchain import Project, project_of
 from copilot.learn.dataset import replacing
 from copilot.project.fingerprint import digest
@@ -146,7 +147,7 @@ def _trace_file(source: Source) -> object:
 
 def _command(source: Source) -> Iterator[str]:
     toolchain = source.project.toolchain
-    plugin = build_library(toolchain, "TactfulTrace").shared
+    plugin = build_library(toolchain, TRACER).shared
     yield from [str(toolchain.lean), f"--plugin={plugin}", "--json", "--threads=1"]
     for name, value in {**_lake_options(source), **_OPTIONS}.items():
         text = value if isinstance(value, str) else json.dumps(value)

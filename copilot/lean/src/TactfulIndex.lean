@@ -1,7 +1,3 @@
-import Lean.Data.Json.Printer
-import Lean.DeclarationRange
-import Lean.Linter.Deprecated
-import Lean.Meta.Tactic.Simp.Attr
 import Tactful.Premises.Statement
 import Tactful.Terms
 

@@ -3,3 +3,5 @@ import Tactful.Describe
 import Tactful.Premises.Queries
 import Tactful.Refute
 import Tactful.Requests
+
+/-! `Requests` is the core. The build leaves out any other import that fails: see `lean/parts.py`. -/

@@ -1,10 +1,4 @@
-import Lean.Elab.Command
-import Lean.Elab.Tactic.Basic
-import Lean.Meta.PPGoal
-import Lean.Meta.Instances
-import Lean.Meta.Match.MatcherInfo
-import Lean.PrettyPrinter
-import Lean.Server.InfoUtils
+import Lean
 
 /-!
 A plugin that records proofs while `lean` checks a file. It is a linter, because linters see each

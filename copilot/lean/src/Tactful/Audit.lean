@@ -1,4 +1,3 @@
-import Lean.Meta.AppBuilder
 import Tactful.Requests
 import Tactful.Terms
 
@@ -21,10 +20,8 @@ private def isValue (state : Command.State) (input : InputContext) (term : Synta
       return (← Meta.synthInstance? (← Meta.mkAppM ``MonadEvalT #[monad, mkConst target])).isSome
       catch _ => return false
     return !(← [``IO, ``Command.CommandElabM, ``TermElabM].anyM (lifts ·))
-  let context : Command.Context := {
-    fileName := input.fileName, fileMap := input.fileMap, snap? := none, cancelTk? := none }
   if (term.find? (·.isOfKind ``Term.unsafe)).isSome then return false
-  return (← (test context (← IO.mkRef state)).toBaseIO).toOption.getD false
+  return (← (test (commandContext input) (← IO.mkRef state)).toBaseIO).toOption.getD false
 
 /--
 Elaborates a command, but carries out no action. One under `#eval` only has its type checked, and
@@ -45,13 +42,12 @@ private def withoutEffects (state : Command.State) (input : InputContext) (stx :
   let passes := !first.messages.hasErrors || (← others.anyM fun m => return !(← checkIn m).messages.hasErrors)
   return if passes then { first with messages := {} } else first
 
-/-- The constants between two environments, and the unproved imports that they use. -/
+/-- The constants between two environments, and the imports that they use. -/
 private def terms (before after : Environment) : Array Json × NameSet :=
-  (declared before after).foldl (init := (#[], {})) fun (constants, unproved) info =>
+  (declared before after).foldl (init := (#[], {})) fun (constants, imports) info =>
     let uses := info.getUsedConstantsAsSet
     (constants.push (constantToJson after.mainModule info (declRangeExt.find? after info.name) uses),
-      uses.foldl (init := unproved) fun unproved name =>
-        if isUnprovedImport after name then unproved.insert name else unproved)
+      (uses.toList.filter after.isImportedConst).foldl NameSet.insert imports)
 
 initialize register "audit" fun params context timer => do
   let token ← timer (← field params "ms")
@@ -82,7 +78,7 @@ initialize register "audit" fun params context timer => do
     current := { current with parser, state }
   let env := current.state.env
   if wantsTerms then found := found.push (terms header.env env)
-  let unproved := found.toList.flatMap (·.2.toList)
+  let unproved ← (found.toList.flatMap (·.2.toList)).filterM (isUnprovedImport env ·)
   return Json.mkObj [("messages", ← messagesToJson input log), ("kinds", toJson kinds),
     ("constants", .arr (found.flatMap (·.1))),
     ("unproved", Json.mkObj (unproved.map fun name => (toString name, toString (writtenName env name))))]

@@ -1,5 +1,3 @@
-import Lean.Elab.Command
-import Lean.Parser.Module
 import Tactful.Guard
 
 /-!
@@ -45,6 +43,9 @@ private def withOptions (state : Command.State) (skipProofs : Bool) : Command.St
   { state with scopes := state.scopes.map fun scope =>
       { scope with opts := (scope.opts.setBool `Elab.async false).setBool `debug.proofAsSorry skipProofs } }
 
+def commandContext (input : InputContext) (token : Option IO.CancelToken := none) : Command.Context :=
+  { fileName := input.fileName, fileMap := input.fileMap, snap? := none, cancelTk? := token }
+
 def elaborateAsItIs (state : Command.State) (input : InputContext) (stx : Syntax)
     (token : IO.CancelToken) (skipProofs := false) : IO Command.State := do
   -- Linters take time, and matter only where a warning fails the build or is expected.
@@ -52,9 +53,7 @@ def elaborateAsItIs (state : Command.State) (input : InputContext) (stx : Syntax
     (warningAsError.get state.scopes.head!.opts || stx.isOfKind `Lean.guardMsgsCmd)
   let ref ← IO.mkRef { withOptions state skipProofs with
     messages := {}, infoState := { enabled := lint }, snapshotTasks := #[], traceState := {} }
-  let context : Command.Context := {
-    fileName := input.fileName, fileMap := input.fileMap, cmdPos := stx.getPos?.getD 0,
-    snap? := none, cancelTk? := token }
+  let context := { commandContext input token with cmdPos := stx.getPos?.getD 0 }
   discard <| IO.FS.withIsolatedStreams <| EIO.toBaseIO <|
     withLogging (withRef stx (if lint then Command.elabCommandTopLevel stx else Command.elabCommand stx))
       context ref
@@ -106,9 +105,9 @@ private def commonPrefix (a b : ByteArray) : Nat := Id.run do
   let mut same := 0
   while same + 1024 ≤ a.size && a.extract same (same + 1024) == b.extract same (same + 1024) do
     same := same + 1024
-  for i in [same:min a.size b.size] do
-    if a.get! i != b.get! i then return i
-  return min a.size b.size
+  while same < min a.size b.size && a.get! same == b.get! same do
+    same := same + 1
+  return same
 
 /-- The checkpoint before the command that holds the byte `pos`, and the earlier ones. -/
 partial def checkpointAt (header : Command.State) (input : InputContext) (pos : Nat)

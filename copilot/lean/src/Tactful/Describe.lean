@@ -1,9 +1,3 @@
-import Lean.Meta.PPGoal
-import Lean.Meta.RecExt
-import Lean.Meta.Tactic.Util
-import Lean.Meta.Instances
-import Lean.Meta.Match.MatcherInfo
-import Lean.Parser.Extension
 import Tactful.Query
 
 /-! A goal as terms, for the sources of candidates. -/
@@ -144,15 +138,5 @@ def describe : Query := fun _ goal? => do
     ("discriminants", toJson (← discriminants.mapM oneLine))]
 
 initialize registerQuery "goal" describe
-
-initialize registerQuery "show" fun _ goal? => do
-  let some goal := goal? | throwError "no goal"
-  return toString (← ppGoal goal)
-
-/- Which of these scripts parse here, so that only the automation that is imported gets tried. -/
-initialize registerQuery "parses" fun params _ => do
-  let env ← getEnv
-  let scripts ← ofExcept (fromJson? (α := Array String) params)
-  return toJson (scripts.filter (Parser.runParserCategory env `tactic · |>.isOk))
 
 end Tactful

@@ -1,5 +1,4 @@
-import Lean.Elab.Util
-import Lean.Elab.Term
+import Lean
 
 /-!
 Finds in a candidate's syntax what runs code, reads files, reaches the network or weakens the check.
@@ -55,7 +54,7 @@ private def isRefused (stx : Syntax) (inMacro solvers : Bool) : TermElabM Bool :
     || (kind matches .str _ "posConfigItem" | .str _ "valConfigItem"
       && [`native, `suggestions, `locals].any fun option => (stx.find? (sets option)).isSome)
 
-private def isLeansOwn (env : Environment) (name : Name) : Bool :=
+def isLeansOwn (env : Environment) (name : Name) : Bool :=
   !env.contains name || (env.getModuleIdxFor? name).any fun index =>
     [`Init, `Std, `Lean].contains env.header.moduleNames[index]!.getRoot
 

@@ -1,5 +1,4 @@
-import Init.System.CancelToken
-import Init.System.IO
+import Lean
 
 /-! A clock limit. Heartbeats are no clock, and only a cancel token stops a running tactic. -/
 

@@ -1,5 +1,4 @@
-import Lean.Meta.Basic
-import Lean.Data.Json
+import Lean
 
 /-! Named questions that Python asks about the environment or a goal. -/
 
@@ -17,5 +16,15 @@ The file's earlier theorems are there with `sorry` in place of their proofs.
 -/
 def registerQuery (name : String) (query : Query) : IO Unit :=
   queries.modify (·.insert name query)
+
+initialize registerQuery "show" fun _ goal? => do
+  let some goal := goal? | throwError "no goal"
+  return toString (← Meta.ppGoal goal)
+
+/- Which of these scripts parse here, so that only the automation that is imported gets tried. -/
+initialize registerQuery "parses" fun params _ => do
+  let env ← getEnv
+  let scripts ← ofExcept (fromJson? (α := Array String) params)
+  return toJson (scripts.filter (Parser.runParserCategory env `tactic · |>.isOk))
 
 end Tactful

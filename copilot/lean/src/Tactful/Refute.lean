@@ -1,8 +1,4 @@
-import Lean.AddDecl
-import Lean.Meta.AppBuilder
-import Lean.Meta.Tactic.Util
-import Lean.Util.CollectLevelParams
-import Lean.Util.ForEachExpr
+import Tactful.Compat
 import Tactful.Query
 
 /-! Looks for small values that make a goal false. The kernel checks them, so no code is run. -/
@@ -99,7 +95,7 @@ private def search (statement : Expr) (params : Json) : MetaM Json := do
   withLCtx {} {} <| StateRefT'.run' (s := mkStdGen 0) do
     let { test, names, types } ← claim statement ignored
     let mut seen : ExprSet := {}
-    for i in [0:samples] do
+    for i in List.range samples do
       Core.checkInterrupted
       -- The kernel may take long over a large number, so those come last.
       let literals := bounds.filter (· < if i < 100 then 10000 else 2 ^ 64)
@@ -113,8 +109,7 @@ private def search (statement : Expr) (params : Json) : MetaM Json := do
       let witness := Declaration.thmDecl {
         name := `_tactful.counterexample, levelParams := [],
         type := ← mkEq instance_ (toExpr true), value := ← mkEqRefl (toExpr true) }
-      let checked := (← getEnv).addDeclCore 20000000 512 witness (← readThe Core.Context).cancelTk?
-      if checked.isOk then
+      if kernelAccepts (← getEnv) witness (← readThe Core.Context).cancelTk? then
         let shown ← (names.zip values).mapM fun ((name, isProp), value) => do
           let text := (← ppExpr value).pretty (width := 1000)
           return (toString name.eraseMacroScopes, if isProp then text.capitalize else text)

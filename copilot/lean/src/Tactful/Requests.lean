@@ -1,4 +1,3 @@
-import Lean.Server.Requests
 import Tactful.Check
 import Tactful.Limit
 import Tactful.Sites
@@ -63,7 +62,7 @@ initialize register "open" fun params context timer => do
   let site ← field params "site"
   let holes : Array Nat ← field params "holes"
   let solvers := (← field params "solvers") && usesSolver (earlier.getLast?.getD checkpoint) checkpoint input
-  let scope := checkpoint.toState site solvers input
+  let scope ← checkpoint.toState site solvers input
   let place := [("start", toJson checkpoint.pos), ("state", toJson (← scope.save))]
   if holes.isEmpty then return Json.mkObj place
   sites.modify (·.insert site { checkpoint, earlier, input, scope })

@@ -11,17 +11,14 @@ open Lean Elab Meta
 
 namespace Tactful
 
-/-- The kernel sees every suggestion when it is confirmed, so the screen can do without it. -/
-private def forScreening (options : Options) : Options :=
-  (options.setBool `debug.skipKernelTC true).setBool `debug.proofAsSorry false
-
 /-- The environment before a command, for questions that need no goal. -/
-def Checkpoint.toState (c : Checkpoint) (site : Nat) (solvers : Bool) (input : Parser.InputContext) : State :=
-  let scope := c.state.scopes.head!
-  { site, solvers, core := { env := c.state.env.setExporting false }
-    context := {
-      fileName := input.fileName, fileMap := input.fileMap, options := forScreening scope.opts
-      currNamespace := scope.currNamespace, openDecls := scope.openDecls } }
+def Checkpoint.toState (c : Checkpoint) (site : Nat) (solvers : Bool) (input : Parser.InputContext) :
+    IO State := do
+  -- Lean makes the context, since it has fields that must agree with each other.
+  let ask := Command.liftCoreM (readThe Core.Context)
+  let .ok context ← (ask (commandContext input) (← IO.mkRef c.state)).toBaseIO
+    | throw (.userError "the scope is broken")
+  return { site, solvers, context, core := { env := c.state.env.setExporting false } }
 
 /-- Whether the file, from `first` on, calls a SAT solver. It is read with the syntax of `here`. -/
 partial def usesSolver (first here : Checkpoint) (input : Parser.InputContext) : Bool :=
@@ -37,7 +34,7 @@ private def capture : Tactic.Tactic := fun stx => do
   let goals ← Tactic.getUnsolvedGoals
   let context ← readThe Core.Context
   let state : State := {
-    site, solvers := stx[2].toNat == 1, context := { context with options := forScreening context.options }
+    site, solvers := stx[2].toNat == 1, context,
     core := { ← getThe Core.State with messages := {} }, «meta» := ← getThe Meta.State
     termContext := { ← readThe Term.Context with errToSorry := false }, term := ← getThe Term.State }
   -- `sorry` takes the first goal; what is typed on an empty line has them all before it.

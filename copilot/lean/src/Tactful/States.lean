@@ -1,7 +1,3 @@
-import Lean.Elab.Tactic.Basic
-import Lean.Elab.SyntheticMVars
-import Lean.Meta.CollectMVars
-import Lean.Util.NumObjs
 import Tactful.Guard
 import Tactful.Unproved
 
@@ -35,12 +31,17 @@ def State.load (id : Nat) : IO State := do
   let some state := (← states.get)[id]? | throw (.userError "the proof state is gone")
   return state
 
+/-- The kernel sees every suggestion when it is confirmed, so the screen can do without it. -/
+private def forScreening (options : Options) : Options :=
+  (options.setBool `debug.skipKernelTC true).setBool `debug.proofAsSorry false
+
 def State.run (state : State) (token : IO.CancelToken) (x : TermElabM α) (explain := true) : IO α := do
   -- Printing an error takes longer than most tactics take to fail.
   let x := if explain then x else tryCatchRuntimeEx x fun _ => throwError "failed"
   let x := x.run' state.termContext state.term
   let context := { state.context with cancelTk? := token }
-  let x := (x.run' {} state.meta).toIO context state.core
+  let x : CoreM α := withOptions forScreening (x.run' {} state.meta)
+  let x := x.toIO context state.core
   return (← IO.FS.withIsolatedStreams x).2.1
 
 /--
@@ -135,7 +136,7 @@ def State.screen (state : State) (script : String) (token : IO.CancelToken) (ins
   let stx ← IO.ofExcept (Parser.runParserCategory state.core.env `tactic text)
   let goal :: others := state.goals | throw (.userError "no goal")
   -- `exact?` and `try?` panic unless the file map is that of the parsed text.
-  let context := { state.context with fileMap := text.toFileMap, ref := stx }
+  let context := { state.context with fileMap := FileMap.ofString text, ref := stx }
   State.run { state with context } token (explain := inspect) do
     if let offence :: _ ← if trusted then pure [] else offences stx state.solvers then
       throwError "{offence} is not allowed"

@@ -1,6 +1,4 @@
-import Lean.Data.Json.FromToJson
-import Lean.Meta.Sorry
-import Lean.Util.ForEachExprWhere
+import Lean
 
 /-! What the term of a constant uses. The plugin and the indexer say it in the same way. -/
 

@@ -1,5 +1,5 @@
-import Lean.Util.CollectAxioms
 import Tactful.Commands
+import Tactful.Compat
 
 /-! Which lemmas rest on a `sorry`, written or left by an error. -/
 
@@ -7,16 +7,35 @@ open Lean Parser
 
 namespace Tactful
 
-/-- Lean stores the axioms of each imported constant, so this takes no time. -/
-def isUnprovedImport (env : Environment) (name : Name) : Bool :=
-  let _ : MonadEnv Id := { getEnv := env, modifyEnv := fun _ => () }
-  env.isImportedConst name && Array.contains (collectAxioms (m := Id) name) ``sorryAx
+/-- Whether an imported constant is unproved, if that takes no time to tell. -/
+private def atAGlance (env : Environment) (name : Name) : Option Bool :=
+  match storedAxioms env name with
+  | some axioms => some (axioms.contains ``sorryAx)
+  | none => if isLeansOwn env name then some (name == ``sorryAx) else none
 
-/-- Those of some constants that are worth a closer look: the file's own, and unproved imports. -/
+/-- What walks have shown. A worker's imports never change. -/
+initialize walked : IO.Ref (NameMap Bool) ← IO.mkRef {}
+
+private partial def reachesSorry (env : Environment) (name : Name) : StateRefT NameSet IO Bool := do
+  if let some known := atAGlance env name <|> (← walked.get).find? name then return known
+  if (← get).contains name then return false
+  modify (·.insert name)
+  let used := ((env.find? name).map (·.getUsedConstantsAsSet.toList)).getD []
+  let found ← used.anyM (reachesSorry env)
+  if found then walked.modify (·.insert name true)
+  return found
+
+def isUnprovedImport (env : Environment) (name : Name) : IO Bool := do
+  let (found, seen) ← StateRefT'.run (reachesSorry (env.setExporting false) name) {}
+  -- A type and its constructors name each other, so only a whole walk shows that one is proved.
+  unless found do walked.modify fun known => seen.toList.foldl (·.insert · false) known
+  return found
+
+/-- Those of some constants that are worth a closer look: the file's own, and doubtful imports. -/
 def mayBeUnproved (env : Environment) (names : NameSet) : List String :=
   let env := env.setExporting false
   (names.toList.filter fun name => name != ``sorryAx && env.contains name &&
-    (!env.isImportedConst name || isUnprovedImport env name)).map toString
+    (!env.isImportedConst name || atAGlance env name != some false)).map toString
 
 /-- The full name of the declaration that the user wrote. `gap._simp_1` stands for `gap`. -/
 def writtenName (env : Environment) (name : Name) : Name :=
@@ -43,7 +62,8 @@ partial def isUnproved (history : List Checkpoint) (input : InputContext) (token
   if name == ``sorryAx then return true
   if let some known := (← get).find? name then return known
   let imported := env.isImportedConst name
-  if imported && !isUnprovedImport env name then return false
+  if imported then
+    unless ← isUnprovedImport env name do return false
   modify (·.insert name imported)
   let used (env : Environment) := (env.setExporting false).find? name |>.map (·.getUsedConstantsAsSet)
   let env ← if !imported && (used env).any (·.contains ``sorryAx)

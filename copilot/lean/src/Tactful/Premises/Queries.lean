@@ -1,10 +1,3 @@
-import Lean.Elab.SyntheticMVars
-import Lean.HeadIndex
-import Lean.Linter.Deprecated
-import Lean.Meta.AbstractMVars
-import Lean.Meta.ForEachExpr
-import Lean.Meta.Tactic.Simp.Attr
-import Lean.PrettyPrinter
 import Tactful.Premises.Statement
 import Tactful.Query
 
@@ -31,13 +24,12 @@ private def forNames (params : Json) (answer : Name → MetaM Json) : MetaM Json
 initialize registerQuery "premises/file" fun _ _ => do
   let env ← getEnv
   let simp ← getSimpTheorems
-  let declarations ← (← env.getLocalConstantInfos).filterMapM fun info => OptionT.run do
-    guard (isUserFacing info.name)
-    let type := info.toConstantVal.type
-    guard !type.hasSorry
-    let range ← OptionT.mk (pure (declRangeExt.find? env info.name))
-    let kind ← OptionT.mk (pure (kindOf (lookupIn env) info.kind type))
-    return declaration (lookupIn env) info.name kind type range.selectionRange.pos
+  let written := env.constants.foldStage2 (s := #[]) fun found name info =>
+    found ++ ((declRangeExt.find? env name).map (·.selectionRange.pos, info)).toArray
+  let declarations ← (written.qsort (·.1.lt ·.1)).filterMapM fun (position, info) => OptionT.run do
+    guard (isUserFacing info.name && !info.type.hasSorry)
+    let kind ← OptionT.mk (pure (kindOf (lookupIn env) (.ofConstantInfo info) info.type))
+    return declaration (lookupIn env) info.name kind info.type position
       ((← findSimpleDocString? env info.name).getD "") (Linter.isDeprecated env info.name)
       (simp.isLemma (.decl info.name)) #[]
   return .mkObj [("declarations", .arr declarations), ("namespace", toString (← getCurrNamespace))]
@@ -56,7 +48,9 @@ initialize registerQuery "premises/goal" fun _ goal => do
 
 /- The shortest way to write each name here, or null if there is none. -/
 initialize registerQuery "premises/names" fun params _ => forNames params fun name => do
-  return toJson ((← unresolveNameGlobalAvoidingLocals? name).map toString)
+  let short ← unresolveNameGlobalAvoidingLocals name
+  let resolves := !isPrivateName short && (← resolveGlobalName short).map (·.1) == [name]
+  return if resolves then toString short else .null
 
 initialize registerQuery "premises/describe" fun params _ => forNames params fun name => do
   let signature ← withOptions (·.setBool `pp.universes false) (PrettyPrinter.ppSignature name)
@@ -104,6 +98,10 @@ private def readings (params : Json) : MetaM (Array AbstractMVarsResult) := do
   let types : Array String ← field params "types"
   types.flatMapM fun type => do attempt (← assuming env type.toName stx)
 
+private def underLambdas : Expr → Expr
+  | .lam _ _ body _ => underLambdas body
+  | e => e
+
 /-- 2 if `name` concludes the pattern, 1 if the pattern is somewhere in its type, else 0. -/
 private def closeness (reading : AbstractMVarsResult) (name : Name) : MetaM Nat :=
   withNewMCtxDepth <| withReducibleAndInstances do
@@ -121,7 +119,7 @@ private def closeness (reading : AbstractMVarsResult) (name : Name) : MetaM Nat 
   if concludes then return 2
   let found ← IO.mkRef false
   forEachExpr' type fun e => do
-    if e.toHeadIndex == reading.expr.getLambdaBody.toHeadIndex then
+    if e.toHeadIndex == (underLambdas reading.expr).toHeadIndex then
       if ← fits (← openAbstractMVarsResult reading).2.2 e then found.set true
     return !(← found.get)
   return if ← found.get then 1 else 0

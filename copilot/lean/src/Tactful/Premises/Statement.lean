@@ -1,8 +1,4 @@
-import Lean.Data.Json.Basic
-import Lean.Data.Json.FromToJson
-import Lean.Data.Position
-import Lean.Environment
-import Lean.Util.FoldConsts
+import Lean
 
 /-!
 Statements as small JSON trees, read by `copilot/premises/statement.py`.
