@@ -147,15 +147,15 @@ def test_a_long_search_gives_way_only_to_others_at_work(monkeypatch, load, rests
     assert all(at > courtesy.FULL_SPEED_SECONDS for at in naps)
 
 
-def test_a_truncated_plugin_is_compiled_again(tactful, own_cache, tmp_path):
+def test_a_damaged_plugin_is_compiled_again(tactful, own_cache, tmp_path):
     (library,) = own_cache.glob("libraries/*/TactfulPlugin-*/.lake/build/lib/*Plugin.so")
     whole = library.read_bytes()
-    library.write_bytes(whole[: len(whole) // 2])
+    library.write_bytes(whole[: len(whole) // 2].ljust(len(whole), b"\0"))
     (tmp_path / "A.lean").write_text("example (n : Nat) : n < 3 := sorry\n")
     plain = [f"--without={source}" for source in ("premises", "memory", "model")]
     done = tactful("prove", tmp_path / "A.lean", *plain, env={"TACTFUL_CACHE_DIR": str(own_cache)})
     assert "the theorem is false" in done.stderr  # Which only the plugin can tell.
-    assert library.stat().st_size == len(whole)
+    assert library.read_bytes().endswith(whole[-100:])
 
 
 def test_a_full_disk_costs_the_index_only_until_there_is_room(own_cache, tmp_path):

@@ -7,6 +7,7 @@ import re
 import shutil
 import subprocess
 import time
+import zlib
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
@@ -26,6 +27,8 @@ _NO_ROOM = re.compile(
     r"|out of memory|cannot allocate|bad_alloc|failed to create thread|temporarily unavailable",
     re.I,
 )
+_BUILT = Path(".lake", "build")
+_SLIP = re.compile(r"(Tactful[\w/]*\.lean):\d+.*")
 # The code only glues Lean's own functions together, so optimising it is wasted first-run time.
 # Lake's artifact cache would keep the library somewhere else.
 _LAKEFILE = """name = "tactful"
@@ -50,9 +53,9 @@ class Compiled:
 
 @dataclass(frozen=True)
 class _Record:
-    """What came of a build. It holds while the built files have these sizes."""
+    """What came of a build. It holds while the built files have this seal."""
 
-    sizes: list[int]
+    seal: list[int]
     error: str | None
     off: dict[str, str]
     wait: float | None
@@ -64,15 +67,19 @@ class _Record:
         return self.wait is not None and abs(time.time() - self.made) >= self.wait
 
 
-def _sizes(folder: Path) -> list[int]:
-    files = sorted((folder / ".lake" / "build").rglob("*"))
-    return [path.stat().st_size for path in files if path.is_file()]
+def _seal(folder: Path) -> list[int]:
+    """The checksum of each library, and the size of each other file."""
+    return [
+        zlib.crc32(path.read_bytes()) if path.suffix == LIBRARY_SUFFIX else path.stat().st_size
+        for path in sorted((folder / _BUILT).rglob("*"))
+        if path.is_file()
+    ]
 
 
 def _record_in(folder: Path) -> _Record | None:
     with contextlib.suppress(OSError, ValueError, TypeError):
         record = _Record(**json.loads((folder / "record.json").read_bytes()))
-        return record if record.sizes == _sizes(folder) else None
+        return record if record.seal == _seal(folder) else None
     return None
 
 
@@ -81,9 +88,11 @@ class _Build:
     toolchain: Toolchain
     name: str
     folder: Path
+    wide: set[str] = field(default_factory=set)
+    """The files that import all of Lean, which is slower, but finds what Lean has moved."""
 
     def compiled(self) -> Compiled | None:
-        output = self.folder / ".lake" / "build" / "lib"
+        output = self.folder / _BUILT / "lib"
         shared = next(output.glob(f"*{self.name}{LIBRARY_SUFFIX}"), None)
         return shared and Compiled(shared, output / "lean")
 
@@ -91,11 +100,16 @@ class _Build:
         """Begins with the latest sound build of other sources, so that Lake redoes only changes."""
         shutil.rmtree(self.folder, ignore_errors=True)
         self.folder.mkdir(exist_ok=True)
-        records = ((_record_in(it), it) for it in self.folder.parent.glob(f"{self.name}-*"))
-        sound = [(it.made, folder) for it, folder in records if it and not (it.error or it.off)]
-        if sound:
-            built = Path(".lake", "build")
-            shutil.copytree(max(sound)[1] / built, self.folder / built, dirs_exist_ok=True)
+        sound = [
+            (other.name.startswith(self.name), it.made, other)
+            for other in self.folder.parent.iterdir()
+            if (it := _record_in(other)) and not (it.error or it.off)
+        ]
+        try:
+            if sound:
+                shutil.copytree(max(sound)[-1] / _BUILT, self.folder / _BUILT)
+        except OSError:  # Half a copy might pass for a build.
+            shutil.rmtree(self.folder / _BUILT, ignore_errors=True)
 
     def _compile(self, parts: Sequence[Part]) -> Fault | None:
         sources = read_sources(self.name, set(PARTS[self.name]) - set(parts))
@@ -104,6 +118,8 @@ class _Build:
         for module, text in sources.items():
             path = self.folder / file_of(module)
             path.parent.mkdir(parents=True, exist_ok=True)
+            if file_of(module) in self.wide:
+                text = "import Lean " + re.sub(r"(?m)^import Lean\.\S*", "", text)
             path.write_bytes(text.encode())
         done = subprocess.run(
             [self.toolchain.lake, "build", "--no-ansi", self.name, f"{self.name}:shared"],
@@ -121,9 +137,13 @@ class _Build:
         if lack := _NO_ROOM.search(log):
             raise BuildError(f"{self.name} cannot be built just now: {lack[0].lower()}")
         errors = [error.strip() for error in re.findall(r"^error: (.*)", log, re.M)]
-        if slip := next(filter(None, (re.match(r"(.*?\.lean):\d+.*", it) for it in errors)), None):
-            owners = (it for it in parts if Path(slip[1]).match(file_of(it.module)))
-            return Fault(f"does not compile: {slip[0]}", True, next(owners, None))
+        slips = [it for error in errors if (it := _SLIP.search(error.replace("\\", "/")))]
+        if narrow := {slip[1] for slip in slips} - self.wide:
+            self.wide.update(narrow)
+            return self._compile(parts)
+        if slips:
+            owners = (it for it in parts if file_of(it.module) == slips[0][1])
+            return Fault(f"does not compile: {slips[0][0]}", True, next(owners, None))
         return Fault(f"does not build: {next(iter(errors), 'Lake was ended')}", False)
 
     def _attempt(self, parts: Sequence[Part]) -> Fault | None:
@@ -135,23 +155,26 @@ class _Build:
             return self_test(self.toolchain, self.name, compiled, parts)
         return Fault("does not build: Lake wrote no library", False)
 
-    def _blame(self, fault: Fault, parts: Sequence[Part]) -> Fault:
-        """The first part with which the library stops working, or none if it never works."""
-        for count in range(len(parts)):
-            if earlier := self._attempt(parts[:count]):
-                return replace(earlier, part=parts[count - 1] if count else None)
-        return replace(fault, part=parts[-1] if parts else None)
+    def _first_fault(self, parts: Sequence[Part]) -> Fault | None:
+        """With the part to blame, or with none if the library does not work even without any."""
+        fault = self._attempt(parts)
+        if fault is None or fault.part or not parts:
+            return fault
+        for count in range(len(parts) + 1):
+            if fault := self._attempt(parts[:count]):
+                return replace(fault, part=parts[count - 1] if count else None)
+        return None
 
     def run(self, last_wait: float | None) -> _Record:
         parts, faults = list(PARTS[self.name]), list[Fault]()
-        while fault := self._attempt(parts):
-            faults.append(fault := fault if fault.part else self._blame(fault, parts))
+        while fault := self._first_fault(parts):
+            faults.append(fault)
             if fault.part is None:
                 break
             parts.remove(fault.part)
         wait = min(4 * last_wait, LONGEST_WAIT_SECONDS) if last_wait else FIRST_WAIT_SECONDS
         return _Record(
-            _sizes(self.folder),
+            _seal(self.folder),
             fault and fault.reason,
             {it.part.name: it.reason for it in faults if it.part},
             None if all(it.lasting for it in faults) else wait,

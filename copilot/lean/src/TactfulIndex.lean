@@ -1,3 +1,7 @@
+import Lean.Data.Json.Printer
+import Lean.DeclarationRange
+import Lean.Linter.Deprecated
+import Lean.Meta.Tactic.Simp.Attr
 import Tactful.Premises.Statement
 import Tactful.Terms
 

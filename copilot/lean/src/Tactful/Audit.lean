@@ -1,3 +1,4 @@
+import Lean.Meta.AppBuilder
 import Tactful.Requests
 import Tactful.Terms
 

@@ -1,3 +1,5 @@
+import Lean.Elab.Command
+import Lean.Parser.Module
 import Tactful.Guard
 
 /-!

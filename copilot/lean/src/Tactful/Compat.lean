@@ -1,4 +1,4 @@
-import Lean
+import Lean.Util.CollectAxioms
 
 /-!
 All that differs between releases of Lean. `first` takes the first alternative that compiles, so

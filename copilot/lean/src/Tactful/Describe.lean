@@ -1,3 +1,7 @@
+import Lean.Meta.Eqns
+import Lean.Meta.Tactic.Util
+import Lean.Meta.Instances
+import Lean.Meta.Match.MatcherInfo
 import Tactful.Query
 
 /-! A goal as terms, for the sources of candidates. -/

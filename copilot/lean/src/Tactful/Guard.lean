@@ -1,4 +1,5 @@
-import Lean
+import Lean.Elab.Util
+import Lean.Elab.Term
 
 /-!
 Finds in a candidate's syntax what runs code, reads files, reaches the network or weakens the check.

@@ -1,5 +1,3 @@
-import Lean
-
 /-! A clock limit. Heartbeats are no clock, and only a cancel token stops a running tactic. -/
 
 namespace Tactful

@@ -1,4 +1,5 @@
-import Lean
+import Lean.Meta.Basic
+import Lean.Data.Json
 
 /-! Named questions that Python asks about the environment or a goal. -/
 
@@ -16,15 +17,5 @@ The file's earlier theorems are there with `sorry` in place of their proofs.
 -/
 def registerQuery (name : String) (query : Query) : IO Unit :=
   queries.modify (·.insert name query)
-
-initialize registerQuery "show" fun _ goal? => do
-  let some goal := goal? | throwError "no goal"
-  return toString (← Meta.ppGoal goal)
-
-/- Which of these scripts parse here, so that only the automation that is imported gets tried. -/
-initialize registerQuery "parses" fun params _ => do
-  let env ← getEnv
-  let scripts ← ofExcept (fromJson? (α := Array String) params)
-  return toJson (scripts.filter (Parser.runParserCategory env `tactic · |>.isOk))
 
 end Tactful

@@ -1,3 +1,7 @@
+import Lean.Meta.AppBuilder
+import Lean.Meta.Tactic.Util
+import Lean.Util.CollectLevelParams
+import Lean.Util.ForEachExpr
 import Tactful.Compat
 import Tactful.Query
 

@@ -1,3 +1,4 @@
+import Lean.Server.Requests
 import Tactful.Check
 import Tactful.Limit
 import Tactful.Sites
@@ -123,6 +124,16 @@ initialize register "query" fun params _ timer => do
     match state.goals with
     | goal :: _ => goal.withContext ask
     | [] => ask
+
+initialize registerQuery "show" fun _ goal? => do
+  let some goal := goal? | throwError "no goal"
+  return toString (← Meta.ppGoal goal)
+
+/- Which of these scripts parse here, so that only the automation that is imported gets tried. -/
+initialize registerQuery "parses" fun params _ => do
+  let env ← getEnv
+  let scripts ← ofExcept (fromJson? (α := Array String) params)
+  return toJson (scripts.filter (Parser.runParserCategory env `tactic · |>.isOk))
 
 /- Frees every site but those named. -/
 initialize register "keep" fun params _ _ => do

@@ -1,3 +1,7 @@
+import Lean.Elab.Tactic.Basic
+import Lean.Elab.SyntheticMVars
+import Lean.Meta.CollectMVars
+import Lean.Util.NumObjs
 import Tactful.Guard
 import Tactful.Unproved
 

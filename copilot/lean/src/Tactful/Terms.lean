@@ -1,4 +1,6 @@
-import Lean
+import Lean.Data.Json.FromToJson
+import Lean.Meta.Sorry
+import Lean.Util.ForEachExprWhere
 
 /-! What the term of a constant uses. The plugin and the indexer say it in the same way. -/
 

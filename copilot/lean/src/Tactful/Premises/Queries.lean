@@ -1,3 +1,10 @@
+import Lean.Elab.SyntheticMVars
+import Lean.HeadIndex
+import Lean.Linter.Deprecated
+import Lean.Meta.AbstractMVars
+import Lean.Meta.ForEachExpr
+import Lean.Meta.Tactic.Simp.Attr
+import Lean.PrettyPrinter
 import Tactful.Premises.Statement
 import Tactful.Query
 

@@ -1,4 +1,8 @@
-import Lean
+import Lean.Data.Json.Basic
+import Lean.Data.Json.FromToJson
+import Lean.Data.Position
+import Lean.Environment
+import Lean.Util.FoldConsts
 
 /-!
 Statements as small JSON trees, read by `copilot/premises/statement.py`.
