@@ -9,8 +9,11 @@ from copilot.lean.parts import GOALS
 from copilot.lean.scope import Json, Scope
 from copilot.lean.site import Outcome, Site, Subgoal, Unproved, Verdict, Visit
 from copilot.lean.syntax import Command, Syntax
-from copilot.lean.textual.goals import guess_goal
+from copilot.lean.textual.batch import PRINT_GOALS, goals_in
+from copilot.lean.textual.constants import Constant
+from copilot.lean.textual.describe import Description
 from copilot.lean.textual.source import header, headings
+from copilot.lean.textual.terms import WITHOUT_NOTATION
 from copilot.lean.worker import RefusedError
 from copilot.text import from_utf8, from_utf8_in_order, to_utf8
 
@@ -135,11 +138,22 @@ class PluginSite:
 
     async def describe(self, state: int) -> Goal:
         if GOALS in self._lean.off:
-            own = (it.name for it in headings(self.scope.text_before) if it.keyword == "def")
-            return guess_goal(await self.show(state), state, filter(None, own))
+            return await self._describe_by_text(state)
         if state not in self._goals:
             self._goals[state] = _goal(await self._query("goal", None, state), state)
         return self._goals[state]
+
+    async def _describe_by_text(self, state: int) -> Goal:
+        printing = (f"{WITHOUT_NOTATION} {PRINT_GOALS}", QUERY_SECONDS)
+        (outcome,) = await self.screen(state, [printing], inspect=True, trusted=True)
+        printed = next(iter(goals_in(outcome.message) or ()), None) or await self.show(state)
+        own = {it.name for it in headings(self.scope.text_before) if it.keyword == "def"}
+        constants: dict[str, Constant] = {}
+        description = Description(printed, constants)
+        for name in description.missing:
+            if any(f".{name}".endswith(f".{written}") for written in own):
+                constants[name] = Constant(body=Term("other"), recursive=True, origin="file")
+        return description.goal(state)
 
     async def show(self, state: int) -> str:
         return str(await self._query("show", None, state))
