@@ -11,6 +11,7 @@ from copilot.engine.attempt import NO_PROOF, Attempt, Effort
 from copilot.engine.confirm import Place, Suggestion
 from copilot.engine.crashers import Crashers
 from copilot.engine.holes import Hole, holes_at, surroundings
+from copilot.engine.lemmas import Lemmas
 from copilot.engine.objections import NO_GOAL, objection
 from copilot.engine.search import Search
 from copilot.errors import TactfulError
@@ -67,7 +68,10 @@ class Engine:
     ) -> None:
         self.workspace = Workspace(on_status)
         self.retrievers = Retrievers(on_index)
-        self.sources = sources or open_sources(self.retrievers, without)
+        self.sources = sources or [
+            *open_sources(self.retrievers, without),
+            *([] if Lemmas.name in without else [Lemmas()]),
+        ]
         for source in self.sources:
             source.on_problem = on_problem
         self._crashers = Crashers()

@@ -15,7 +15,7 @@ from copilot.engine.graph import Graph, Node, Step
 from copilot.engine.ordering import Work, shipped_ordering
 from copilot.lean.goals import Goal
 from copilot.lean.names import name_parts
-from copilot.lean.site import Outcome, Site
+from copilot.lean.site import Outcome, Site, Subgoal
 from copilot.lean.syntax import Declaration
 from copilot.lean.worker import RefusedError, ignore_outcome
 from copilot.propose import Candidate, Situation, Source
@@ -44,7 +44,9 @@ class Search:
         crashers: Crashers,
         typed: str,
         declaration: Declaration | None,
+        goals: Sequence[Subgoal] = (),
     ) -> None:
+        """Without `goals`, it works on those of the site's hole."""
         self._site, self._sources = site, sources
         self._crashers, self._typed, self._declaration = crashers, typed, declaration
         self._graph, self._ordering = Graph(), shipped_ordering()
@@ -63,7 +65,8 @@ class Search:
         self._unasked: dict[Source, set[Node]] = {s: set() for s in sources if s.in_background}
         self.trials: list[tuple[Node, float, Work]] = []
         """All work that was done, with its goal's weight at the time."""
-        self.roots = [self._graph.node(goal) for visit in site.visits for goal in visit.goals]
+        goals = goals or [goal for visit in site.visits for goal in visit.goals]
+        self.roots = [self._graph.node(goal) for goal in goals]
         self._careful = any(root.subgoal.key in crashers.holes for root in self.roots)
         for root in self.roots:
             self._raise(root, 1.0)

@@ -29,7 +29,8 @@ QUERIES = Part(
     "queries", "Tactful.Premises.Queries", "lemmas are found by text, and not by pattern"
 )
 AUDIT = Part("audit", "Tactful.Audit", "whole files are checked without reading their proof terms")
-PARTS = {PLUGIN: (GOALS, COUNTEREXAMPLES, QUERIES, AUDIT), INDEXER: (), TRACER: ()}
+CONJECTURES = Part("conjectures", "Tactful.Conjecture", "no lemmas are invented")
+PARTS = {PLUGIN: (GOALS, COUNTEREXAMPLES, QUERIES, AUDIT, CONJECTURES), INDEXER: (), TRACER: ()}
 
 
 @dataclass(frozen=True)

@@ -10,9 +10,21 @@ from dataclasses import dataclass, field
 
 from copilot.errors import TactfulError
 from copilot.lean.build import Compiled
-from copilot.lean.parts import AUDIT, COUNTEREXAMPLES, GOALS, INDEXER, PLUGIN, QUERIES, Fault, Part
+from copilot.lean.goals import Goal, Term
+from copilot.lean.parts import (
+    AUDIT,
+    CONJECTURES,
+    COUNTEREXAMPLES,
+    GOALS,
+    INDEXER,
+    PLUGIN,
+    QUERIES,
+    Fault,
+    Part,
+)
 from copilot.lean.plugin import Plugin
 from copilot.lean.plugin_site import PluginSite
+from copilot.lean.signature import Call, Signature, Variable
 from copilot.lean.terms import Terms
 from copilot.lean.toolchain import Project, Toolchain
 from copilot.lean.worker import RefusedError, Worker
@@ -63,6 +75,7 @@ class _Test:
                 COUNTEREXAMPLES: self._counterexamples,
                 QUERIES: self._queries,
                 AUDIT: self._audit,
+                CONJECTURES: self._conjectures,
             }
             for part in parts:
                 self.part = part
@@ -112,6 +125,15 @@ class _Test:
         _expect("which messages are errors", [m["error"] for m in answer["messages"]], [0, 1])
         holes = Terms.of(answer, Document(text)).holes
         _expect("the first sorry", min(holes, default=None), text.index("sorry"))
+
+    async def _conjectures(self) -> None:
+        signature = await Signature.of(self._site.scope, Goal(self._state, (), Term("other")))
+        symbols = {symbol.constant: symbol for symbol in signature.symbols}
+        n = Variable(symbols["double"].result, 0)
+        sides = Call(symbols["double"], (n,)), Call(symbols["HAdd.hAdd"], (n, n))
+        left, right, alone = await signature.values([*sides, n], range(9))
+        _expect("which terms have equal values", (left == right, left == alone), (True, False))
+        _expect("a conjecture", await signature.texts([sides], {n: "k"}), ["double k = k + k"])
 
     async def _output(self, given: str, *options: str, **environment: str) -> str:
         process = await asyncio.create_subprocess_exec(

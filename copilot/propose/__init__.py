@@ -14,7 +14,7 @@ from copilot.propose.rules import Rule
 
 logger = logging.getLogger(__name__)
 
-SOURCE_NAMES = ("automation", "structure", "inequalities", "premises", "memory", "model")
+SOURCE_NAMES = ("automation", "structure", "inequalities", "premises", "memory", "lemmas", "model")
 
 
 @dataclass(frozen=True)

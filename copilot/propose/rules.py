@@ -54,6 +54,7 @@ SOLVE_BY_ELIM = Rule("solve_by_elim")
 SUBST = Rule("subst")
 
 COMPLETION = Rule("completion")
+LEMMA = Rule("lemma", opens=True)
 NAMED = Rule("named")
 REPLAY = Rule("replay")
 RETRY = Rule("retry")

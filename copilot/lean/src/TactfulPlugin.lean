@@ -1,4 +1,5 @@
 import Tactful.Audit
+import Tactful.Conjecture
 import Tactful.Describe
 import Tactful.Premises.Queries
 import Tactful.Refute

@@ -1,0 +1,219 @@
+"""Proves conjectures one after another, each with the earlier ones, until the goal follows."""
+
+import contextlib
+import itertools
+import logging
+import re
+import time
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, replace
+from textwrap import indent
+
+from copilot.engine.crashers import Crashers
+from copilot.engine.polish import Polisher
+from copilot.engine.script import Proof, Style, write
+from copilot.engine.search import Search
+from copilot.lean.parts import CONJECTURES
+from copilot.lean.signature import Call, Signature, Variable, parts_of
+from copilot.lean.site import Subgoal
+from copilot.lean.worker import RefusedError
+from copilot.propose import Candidate, Situation, Source, rules
+from copilot.propose.automation import Automation
+from copilot.propose.conjectures import Conjecture, Explorer
+from copilot.propose.structure import Structure
+
+logger = logging.getLogger(__name__)
+
+LEMMA_SECONDS = 0.5
+GOAL_SECONDS = 0.4
+# To be kept for trimming and confirming a proof.
+SPARE_SECONDS = 0.5
+TRIM_SECONDS = 1.0
+RERUN_SECONDS = 3.0
+_LETTERS = {"List": "xs ys zs ws", "Nat": "n m k j i", "ℕ": "n m k j i", "": "a b c d x y z u v w"}
+
+
+@dataclass(frozen=True)
+class Lemma:
+    name: str
+    statement: str
+    """Its binders, the colon and the claim."""
+    shapes: frozenset[str]
+    """Of its claim, either way round."""
+    proof: str = ""
+
+    @property
+    def script(self) -> str:
+        return f"have {self.name} {self.statement} := by\n{indent(self.proof, '  ')}"
+
+
+def _free(wanted: Iterable[str], taken: set[str]) -> str:
+    names = list(wanted)
+    options = (name + "'" * marks for marks in itertools.count() for name in names)
+    taken.add(name := next(option for option in options if option not in taken))
+    return name
+
+
+def _shape(claim: str, variables: Collection[str]) -> str:
+    """Equal for claims that differ only in the names of their variables."""
+    numbers: dict[str, int] = {}
+    words = re.findall(r"[\w']+|\S", claim)
+    return repr([numbers.setdefault(w, len(numbers)) if w in variables else w for w in words])
+
+
+async def _stated(signature: Signature, conjecture: Conjecture, taken: set[str]) -> Lemma:
+    calls = [part for part in parts_of(conjecture.sides[0]) if isinstance(part, Call)]
+    words = [call.symbol.constant.rpartition(".")[2] for call in reversed(calls)]
+    words = [re.sub(r"^h([A-Z])", lambda found: found[1].lower(), word) for word in words]
+    name = _free(["_".join([*words, "eq"][:2]).replace("ofNat", "zero")], taken)
+    local, names = set(taken), dict[Variable, str]()
+    for variable in conjecture.variables:
+        kind = signature.types[variable.type].split()[0]
+        names[variable] = _free(_LETTERS.get(kind, _LETTERS[""]).split(), local)
+    binders = [
+        f"({' '.join(names[variable] for variable in group)} : {signature.types[type_]})"
+        for type_, group in itertools.groupby(names, key=lambda variable: variable.type)
+    ]
+    claims = [
+        conjecture.sides,
+        conjecture.sides[::-1],
+        *([condition] for condition in conjecture.conditions),
+    ]
+    claim, turned, *conditions = await signature.texts(claims, names)
+    binders += [f"({_free(['h'], local)} : {condition})" for condition in conditions]
+    shapes = {_shape(text, names.values()) for text in (claim, turned)}
+    return Lemma(name, " ".join([*binders, ":", claim]), frozenset(shapes))
+
+
+class _Theory:
+    """The goal, with more and more lemmas as its hypotheses."""
+
+    def __init__(self, situation: Situation, sources: Sequence[Source]) -> None:
+        self._site, self._situation, self._sources = situation.site, situation, sources
+        self._deadline = time.monotonic() + situation.seconds_left - SPARE_SECONDS
+        self._goal: Subgoal | None = None
+        self.lemmas: list[Lemma] = []
+        self._claims: list[Subgoal] = []
+
+    @property
+    def has_time(self) -> bool:
+        return time.monotonic() < self._deadline
+
+    async def shape(self) -> str:
+        goal = self._situation.goal
+        values = [h.name for h in goal.hypotheses if h.type.kind not in ("sort", "→", "∀")]
+        return _shape((await self._site.show(goal.state)).rpartition("⊢")[2], values)
+
+    async def _search(self, goal: Subgoal, seconds: float) -> Proof | None:
+        declaration = self._situation.declaration
+        search = Search(self._site, self._sources, Crashers(), "", declaration, [goal])
+        until = min(time.monotonic() + seconds, self._deadline)
+        try:
+            await search.run(until, until)
+        finally:
+            search.pause()
+        return Proof.solving(search.roots[0]) if search.solved else None
+
+    async def _closes(self, state: int, script: str) -> bool:
+        (outcome,) = await self._site.screen(state, [(script, RERUN_SECONDS)])
+        return outcome.goals == ()
+
+    async def _written(self, proof: Proof) -> str:
+        for style in (Style.ALTERNATIVES, Style.BULLETS):
+            if await self._closes(proof.subgoal.state, script := write(proof, style)):
+                return script
+        return write(proof, Style.LITERAL)
+
+    async def add(self, lemma: Lemma, seconds: float) -> bool | None:
+        """Whether it was proved. None if it needs no induction, and so tells nothing new."""
+        state = self._goal.state if self._goal else self._situation.goal.state
+        asking = f"have {lemma.name} {lemma.statement} := ?_"
+        (outcome,) = await self._site.screen(state, [(asking, RERUN_SECONDS)])
+        if len(outcome.goals or ()) != 2:
+            return None
+        assert outcome.goals is not None
+        rest, claim = outcome.goals
+        proof = await self._search(claim, seconds)
+        logger.debug("%s %s: %s", lemma.name, lemma.statement, proof and proof.tactics)
+        if not proof:
+            return False
+        if not any("induction" in tactic for tactic in proof.tactics):
+            return None
+        self._goal = rest
+        self.lemmas.append(replace(lemma, proof=await self._written(proof)))
+        self._claims.append(claim)
+        return True
+
+    async def finish(self, seconds: float) -> str | None:
+        """A proof of the goal, with the lemmas that it needs."""
+        if not (self._goal and (proof := await self._search(self._goal, seconds))):
+            return None
+        proof = await Polisher(self._site, TRIM_SECONDS, "", hasty=True).polish(proof)
+        ending, kept = await self._written(proof), list[Lemma]()
+        users, dropped = [(self._goal, ending)], list[str]()
+        deadline = time.monotonic() + TRIM_SECONDS
+        for lemma, claim in reversed(list(zip(self.lemmas, self._claims, strict=True))):
+            # Going backwards, all that could use a lemma has been seen when its turn comes.
+            clearing = "".join(f"try clear {name}\n" for name in [*dropped, lemma.name])
+            needed = time.monotonic() > deadline
+            for goal, script in users:
+                needed = needed or not await self._closes(goal.state, clearing + script)
+            if needed:
+                kept.insert(0, lemma)
+                users.append((claim, lemma.proof))
+            else:
+                dropped.append(lemma.name)
+        return "\n".join([*(lemma.script for lemma in kept), ending])
+
+
+class Lemmas(Source):
+    """For a goal about the user's recursive functions, once the quick ways have failed."""
+
+    name = "lemmas"
+    in_background = True
+    waits_seconds = 0.6
+
+    def __init__(self) -> None:
+        self._sources = [Automation(), Structure()]
+
+    async def propose(self, situation: Situation) -> Iterable[Candidate]:
+        scope, goal = situation.site.scope, situation.goal
+        recursive = any(it.recursive and it.origin != "library" for it in goal.definitions)
+        if situation.previous or situation.typed or not recursive:
+            return []
+        if not scope.has_plugin or CONJECTURES in scope.off:
+            return []
+        theory = _Theory(situation, self._sources)
+        with contextlib.suppress(RefusedError):
+            if script := await self._explore(theory, await Signature.of(scope, goal)):
+                return [Candidate(script, rules.LEMMA, 1.0, 0.0, 1.0, RERUN_SECONDS)]
+        steps = "\n".join(lemma.script for lemma in theory.lemmas)
+        return [Candidate(steps, rules.LEMMA, 1.0, 0.9, 1.0, RERUN_SECONDS)] if steps else []
+
+    async def _explore(self, theory: _Theory, signature: Signature) -> str | None:
+        taken = {hypothesis.name for hypothesis in signature.goal.hypotheses}
+        failed: list[Lemma] = []
+        known = {await theory.shape()}
+        async for conjecture in Explorer(signature).conjectures():
+            if not theory.has_time:
+                return None
+            lemma = await _stated(signature, conjecture, taken)
+            if known & lemma.shapes:
+                continue
+            known |= lemma.shapes
+            proved = await theory.add(lemma, LEMMA_SECONDS)
+            if proved is False:
+                failed.append(lemma)
+            elif proved:
+                # Those that failed are nearer to the goal, and this may be what they lacked.
+                for earlier in failed[::-1]:
+                    if await theory.add(earlier, LEMMA_SECONDS) is not False:
+                        failed.remove(earlier)
+                if script := await theory.finish(GOAL_SECONDS):
+                    return script
+        for earlier in failed[::-1]:
+            if await theory.add(earlier, 3 * LEMMA_SECONDS) and (
+                script := await theory.finish(GOAL_SECONDS)
+            ):
+                return script
+        return None
