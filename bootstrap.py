@@ -13,42 +13,57 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent
 ENVIRONMENT = ROOT / ".venv"
-PYTHON = ENVIRONMENT / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+PROGRAMS = ENVIRONMENT / ("Scripts" if os.name == "nt" else "bin")
+PYTHON = PROGRAMS / ("python.exe" if os.name == "nt" else "python")
 JOBS = {
     "demo": (".", ["copilot", "prove", "examples/Demo.lean"]),
     "test": (".[dev]", ["pytest"]),
 }
-# Tactful uses neither part of llama.cpp, and they take half of its compile time.
-LEAN_LLAMA = "-DLLAVA_BUILD=OFF -DLLAMA_BUILD_COMMON=OFF"
+# These are enough to fetch Lean, which can then go on beside the rest of the install.
+FOR_LEAN = ["filelock", "platformdirs", "psutil", "py-rattler"]
 
 
-def run(*arguments: str) -> None:
-    settings = {
-        "CMAKE_BUILD_PARALLEL_LEVEL": str(os.cpu_count() or 1),
-        **os.environ,
-        "CMAKE_ARGS": f"{LEAN_LLAMA} {os.environ.get('CMAKE_ARGS', '')}",
-    }
-    if status := subprocess.call([PYTHON, "-m", *arguments], cwd=ROOT, env=settings):
+def run(*arguments: str) -> int:
+    return subprocess.call([PYTHON, "-m", *arguments], cwd=ROOT)
+
+
+def install(requirement: str) -> None:
+    print("Installing into .venv, and Lean (750 MB) if there is none.", flush=True)
+    if not (PROGRAMS / ("pip.exe" if os.name == "nt" else "pip")).exists():
+        venv.create(ENVIRONMENT, with_pip=True)
+    pip = ["pip", "install", "--quiet", "--disable-pip-version-check"]
+    if status := run(*pip, *FOR_LEAN):
         sys.exit(status)
+    # Should this fail, `tactful setup` tries again and says why.
+    silent = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+    with subprocess.Popen([PYTHON, "-m", "copilot.lean.install"], cwd=ROOT, **silent) as lean:
+        if status := run(*pip, "--editable", requirement):
+            lean.kill()
+            sys.exit(status)
 
 
-def main(job: str = "", *arguments: str) -> None:
+def has_model() -> bool:
+    return subprocess.run([PYTHON, "-c", "import llama_cpp"], capture_output=True).returncode == 0
+
+
+def main(job: str = "", *arguments: str) -> int:
     if job not in JOBS:
         sys.exit(__doc__)
     if sys.version_info < (3, 11):  # noqa: UP036
         sys.exit("Tactful needs Python 3.11 or newer.")
     requirement, command = JOBS[job]
-    if not PYTHON.exists():
-        venv.create(ENVIRONMENT, with_pip=True)
     digest = hashlib.sha256((ROOT / "pyproject.toml").read_bytes()).hexdigest()[:12]
     installed = ENVIRONMENT / f"installed-{job}-{digest}"
     if not installed.exists():
-        print("Installing into .venv. Compiling llama.cpp takes a few minutes.", flush=True)
-        run("pip", "install", "--quiet", "--editable", requirement)
+        install(requirement)
         installed.touch()
-    run("copilot", "setup")
-    run(*command, *arguments)
+    if job == "test" and not has_model():
+        print("Compiling llama.cpp for the tests of the model, which takes minutes.", flush=True)
+        if run("copilot", "setup", "--model", "compiled"):
+            print("The tests that need llama.cpp will be skipped.", flush=True)
+    print(f"The command `tactful` is in {PROGRAMS}.", flush=True)
+    return run("copilot", "setup") or run(*command, *arguments)
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    sys.exit(main(*sys.argv[1:]))

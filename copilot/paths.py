@@ -8,7 +8,8 @@ import platformdirs
 
 def cache_dir() -> Path:
     """What can be rebuilt: the plugin, the index, a downloaded Lean."""
-    return Path(os.environ.get("TACTFUL_CACHE_DIR") or platformdirs.user_cache_dir("tactful"))
+    chosen = os.environ.get("TACTFUL_CACHE_DIR") or platformdirs.user_cache_dir("tactful")
+    return Path(chosen).absolute()  # Lean and Lake are given it, and run in other folders.
 
 
 def data_dir() -> Path:

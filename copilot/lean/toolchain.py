@@ -35,13 +35,16 @@ def installed_prefix() -> Path:
     return cache_dir() / "lean"
 
 
+def unfinished_mark() -> Path:
+    """Exists from the start of that install to its end, so also after one that was interrupted."""
+    return installed_prefix().with_suffix(".unfinished")
+
+
 def _find_lean(folder: Path) -> Path:
     # An editor started from the desktop often lacks elan's folder on its PATH.
-    folders = [
-        os.environ.get("PATH", ""),
-        str(elan.home() / "bin"),
-        str(installed_prefix() / "bin"),
-    ]
+    folders = [os.environ.get("PATH", ""), str(elan.home() / "bin")]
+    if not unfinished_mark().exists():
+        folders.append(str(installed_prefix() / "bin"))
     lean = shutil.which("lean", path=os.pathsep.join(folders))
     if lean is None:
         raise NoLeanError("Lean was not found: install it with elan, or run `tactful setup`")

@@ -7,12 +7,12 @@ from copilot.errors import Check, TactfulError
 from copilot.model import store
 from copilot.model.catalogue import listings
 from copilot.model.devices import Gpu, memory_needed
-from copilot.model.local import LocalBackend, Placement, has_llama_cpp
+from copilot.model.llama import HOW_TO_ADD, has_llama_cpp
+from copilot.model.local import LocalBackend, Placement
 from copilot.model.model import Model
 
 _GPU_BUILD = (
-    'With an NVIDIA GPU, reinstall with `CMAKE_ARGS="-DGGML_CUDA=on" pip install '
-    "--force-reinstall --no-deps --no-cache-dir llama-cpp-python`; "
+    'With an NVIDIA GPU, run `CMAKE_ARGS="-DGGML_CUDA=on" tactful setup --model compiled`; '
     "with AMD or Intel, -DGGML_VULKAN=on."
 )
 
@@ -32,8 +32,8 @@ async def _checks() -> list[Check]:
     if entry is None:
         return [Check("model", "warning", "There is no model.", "See `tactful models list`.")]
     if entry.path and not has_llama_cpp():
-        detail = "llama-cpp-python is not installed, so the model is off."
-        return [Check("model", "warning", detail, "Run `pip install llama-cpp-python`.")]
+        detail = "llama.cpp is not installed, so the model is off."
+        return [Check("model", "warning", detail, HOW_TO_ADD)]
     backend = Model(entry).backend
     try:
         if isinstance(backend, LocalBackend):

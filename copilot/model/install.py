@@ -14,7 +14,7 @@ from copilot.model import store
 from copilot.model.catalogue import listings, style_named
 from copilot.model.convert import architecture_of, convert
 from copilot.model.download import download, list_files
-from copilot.model.local import has_llama_cpp
+from copilot.model.llama import HOW_TO_ADD, has_llama_cpp
 from copilot.model.model import Model
 from copilot.model.remote import RemoteBackend
 from copilot.paths import cache_dir
@@ -52,7 +52,7 @@ def install(wish: Wish, report: Report) -> store.Entry:
     if _is_server(wish.source):
         entry = replace(entry, url=wish.source, served_as=asyncio.run(_served_model(wish)))
     elif not has_llama_cpp():
-        raise TactfulError("A GGUF model needs llama.cpp. Run `pip install llama-cpp-python`.")
+        raise TactfulError(f"A GGUF model needs llama.cpp. {HOW_TO_ADD}")
     elif Path(wish.source).is_file():
         entry = replace(entry, path=Path(wish.source).resolve())
         asyncio.run(_try_out(entry))

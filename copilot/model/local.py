@@ -2,7 +2,6 @@
 
 import asyncio
 import contextlib
-import importlib.util
 import itertools
 import json
 import os
@@ -18,6 +17,7 @@ from copilot import system
 from copilot.errors import TactfulError
 from copilot.model.completion import Completion, Request
 from copilot.model.devices import Gpu
+from copilot.model.llama import HOW_TO_ADD, has_llama_cpp
 
 # Up to this size a model answers in a fraction of a second on one core.
 _SMALL_FILE = 50 * 2**20
@@ -35,10 +35,6 @@ class Placement:
 
 class _Crash(Exception):
     pass
-
-
-def has_llama_cpp() -> bool:
-    return importlib.util.find_spec("llama_cpp") is not None
 
 
 class LocalBackend:
@@ -86,6 +82,8 @@ class LocalBackend:
 
     def _running(self) -> "_Worker":
         if self._worker is None or self._worker.ended:
+            if not has_llama_cpp():
+                raise TactfulError(f"{self._path.name} needs llama.cpp. {HOW_TO_ADD}")
             if not self._path.is_file():
                 raise TactfulError(
                     f"The model file {self._path} is missing. See `tactful models list` for others."
@@ -98,6 +96,8 @@ class LocalBackend:
                 "context": self._context,
                 "threads": max(1, spare) if large else 1,
                 "use_gpu": self._use_gpu,
+                # Windows cannot replace or delete a mapped file, as `learn` and `remove` must.
+                "mapped": large and sys.platform != "win32",
             }
             self._worker = _Worker(settings, in_background=large)
         return self._worker

@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from copilot.model import store
 from copilot.model.catalogue import SLOTS, Kind, style_named
 from copilot.model.completion import Backend, Constraint, Request
-from copilot.model.local import LocalBackend, has_llama_cpp
+from copilot.model.llama import has_llama_cpp
+from copilot.model.local import LocalBackend
 from copilot.model.prompt import MAX_PROMPT_TOKENS, Query, slot_prompt
 from copilot.model.whole_proofs import statement_of
 
@@ -92,6 +93,9 @@ class Model:
 
 
 def open_model() -> Model | None:
-    """The model that the user chose, or else the built-in one. None when it cannot run here."""
+    """The model that the user chose, or else the built-in one if llama.cpp is there to run it.
+
+    A chosen model that cannot run says so when it is asked, since the user counts on it.
+    """
     entry = store.chosen()
-    return Model(entry) if entry and (entry.url or has_llama_cpp()) else None
+    return Model(entry) if entry and (entry.name != store.BUILT_IN or has_llama_cpp()) else None

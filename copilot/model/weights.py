@@ -35,7 +35,8 @@ def refusal() -> LlamaError:
 
 
 class Weights:
-    def __init__(self, path: Path, context: int, threads: int, use_gpu: bool) -> None:
+    def __init__(self, path: Path, context: int, threads: int, use_gpu: bool, mapped: bool) -> None:
+        self._load_mode = llama.LLAMA_LOAD_MODE_AUTO if mapped else llama.LLAMA_LOAD_MODE_NONE
         llama.llama_log_set(_keep_errors, ctypes.c_void_p())
         llama.llama_backend_init()
         self._path = os.fsencode(path)
@@ -76,6 +77,7 @@ class Weights:
     def _load(self, context: int, threads: int) -> bool:
         params = llama.llama_model_default_params()
         params.n_gpu_layers = self.gpu_layers
+        params.load_mode = self._load_mode
         no_devices = (ctypes.c_void_p * 1)()
         if self.gpu_layers == 0:
             params.devices = ctypes.addressof(no_devices)
