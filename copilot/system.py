@@ -2,9 +2,12 @@
 
 import asyncio
 import contextlib
+import ctypes
 import os
+import subprocess
 import sys
 from pathlib import Path
+from typing import NoReturn
 
 import psutil
 
@@ -49,14 +52,31 @@ async def is_starved(pid: int) -> bool:
     return False
 
 
+def _footprint(pid: int) -> int:
+    """What macOS charges a process. It shows psutil the pages of another process only as root."""
+    usage = (ctypes.c_uint64 * 12)()  # A `rusage_info_v0`, whose tenth word is `ri_phys_footprint`.
+    ctypes.CDLL("/usr/lib/libproc.dylib").proc_pid_rusage(pid, 0, usage)
+    return int(usage[9])
+
+
 def private_memory(pid: int) -> int:
     """Unshared bytes. Mapped `.olean` files are shared with the user's own Lean."""
     with contextlib.suppress(psutil.Error):
         memory = psutil.Process(pid).memory_info()
         if sys.platform == "linux":
             return memory.rss - memory.shared
+        if sys.platform == "darwin":
+            return _footprint(pid)
         return psutil.Process(pid).memory_full_info().uss
     return 0
+
+
+def hand_over(*command: str) -> NoReturn:
+    """Go on as another program, with none of the libraries that this one has loaded."""
+    sys.stdout.flush()
+    if sys.platform == "win32":
+        sys.exit(subprocess.call(command))  # There, `execv` would give the prompt back at once.
+    os.execv(command[0], command)
 
 
 def kill_tree(pid: int) -> None:

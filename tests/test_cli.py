@@ -48,6 +48,7 @@ def test_write_changes_only_the_sorries_that_it_closed(tactful, tmp_path):
     real, link = tmp_path / "real.lean", tmp_path / "link.lean"
     real.write_bytes(before)
     real.chmod(0o640)
+    mode = real.stat().st_mode
     link.symlink_to(real)
 
     dry = tactful("prove", link, "--without", "automation")
@@ -64,7 +65,7 @@ def test_write_changes_only_the_sorries_that_it_closed(tactful, tmp_path):
     assert (closed["line"], closed["sources"]) == (4, ["structure"])
     assert real.read_bytes() == before.removesuffix(b"sorry") + b"h"
     assert link.is_symlink()
-    assert real.stat().st_mode & 0o777 == 0o640
+    assert real.stat().st_mode == mode
 
 
 def test_a_file_that_changed_meanwhile_is_not_written(tmp_path):
@@ -76,7 +77,7 @@ def test_a_file_that_changed_meanwhile_is_not_written(tmp_path):
 
 
 def test_a_folder_is_worked_through_past_a_bad_file(tactful, tmp_path):
-    (tmp_path / "A.lean").write_text("import Nowhere\n" + EASY)
+    (tmp_path / "A.lean").write_text("import Nowhere\n" + EASY, "utf-8")
     (tmp_path / "B.lean").write_text(EASY, "utf-8")
     done = tactful("prove", tmp_path, "--json")
     bad, good = json.loads(done.stdout)["files"]

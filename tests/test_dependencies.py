@@ -1,18 +1,19 @@
-"""Tactful lets neither Lake change a package nor elan download a toolchain."""
+"""Tactful sees a project as the user's Lake does, and never lets Lake change a package."""
 
 import asyncio
 import json
 import os
 import shutil
 import subprocess
+import time
 from pathlib import Path
 
 import pytest
 from editor import CURSOR, Editor
 
 from copilot.errors import TactfulError
-from copilot.lean import elan
-from copilot.lean.toolchain import Project, Toolchain, project_of
+from copilot.lean.lake import KEPT_SECONDS
+from copilot.lean.toolchain import Project, project_of
 from copilot.lean.worker import Worker
 
 USE = "import Dep\ntheorem t : secret < 9 := by\n  sorry\n"
@@ -114,7 +115,7 @@ def pull_a_new_manifest(root):
 
 
 def remove_git(root):
-    shutil.rmtree(root / "vendor/deep-one/.git")
+    (root / "vendor/deep-one/.git").rename(root.parent / "removed")
 
 
 def remove_manifest(root):
@@ -213,17 +214,12 @@ def test_clearing_the_cache_does_no_harm(root):
     assert snapshot(root) == before
 
 
-def test_a_project_that_is_served_from_the_artifact_cache(toolchain, tmp_path, monkeypatch):
-    monkeypatch.setenv("LAKE_CACHE_DIR", str(tmp_path / "artifacts"))
-    lakefile = 'name = "p"\nenableArtifactCache = true\n[[require]]\nname = "d"\npath = "d"\n'
-    library = 'name = "d"\n[[lean_lib]]\nname = "D"\n'
-    for root in (tmp_path / "first", tmp_path / "second"):
-        write(root, {"lakefile.toml": lakefile, "d/lakefile.toml": library, "d/D.lean": ""})
-        lake(toolchain, root, "build", "D")
-        assert complaints(Project.find(root), root / "Use.lean", "import D\n") == []
-
-
-def test_lake_says_what_it_would_say_to_the_user(toolchain, tmp_path):
+@pytest.mark.parametrize("copies_lakefiles", [False, True])
+def test_lake_says_what_it_would_say_to_the_user(
+    toolchain, tmp_path, monkeypatch, copies_lakefiles
+):
+    if copies_lakefiles:
+        monkeypatch.setattr("copilot.lean.lake.SHARE_COMPILED_LAKEFILES", (toolchain.version,))
     lakefile = """import Lake
 open Lake DSL
 package «my-project» where
@@ -248,72 +244,103 @@ lean_lib Base where
         assert json.loads(ours) == json.loads(theirs)
 
 
-INSTALLED = [
-    "mine",
-    "leanprover--lean4---v4.9.0",
-    "leanprover--lean4---v4.10.0-rc2",
-    "leanprover--lean4---v4.10.0",
-    "leanprover--lean4---v4.11.0-rc1",
-    "leanprover--lean4-nightly---nightly-2026-01-02",
-    "leanprover--lean4-nightly---nightly-2026-03-01",
-]
+def test_a_copied_lakefile_follows_its_original(toolchain, tmp_path, monkeypatch):
+    monkeypatch.setattr("copilot.lean.lake.SHARE_COMPILED_LAKEFILES", (toolchain.version,))
+    files = {
+        "lakefile.toml": 'name = "p"\n[[require]]\nname = "d"\npath = "d"\n',
+        "d/lakefile.lean": 'import Lake\nopen Lake DSL\npackage d\nlean_lib D {srcDir := "a"}\n',
+        "d/a/D.lean": "",
+        "d/b/D.lean": "",
+    }
+    write(tmp_path, files)
+    lake(toolchain, tmp_path, "update")
+    assert project_of(tmp_path).source_of("D") == tmp_path / "d/a/D.lean"
+    replace_in(tmp_path / "d/lakefile.lean", '"a"', '"b"')
+    assert project_of(tmp_path).source_of("D") == tmp_path / "d/b/D.lean"
 
 
-@pytest.fixture
-def elan_home(tmp_path, toolchain, monkeypatch):
-    """An elan whose programs only record that they were run."""
-    home = tmp_path / "elan"
-    for name in ("elan", "lean", "lake"):
-        write(home, {f"bin/{name}": f"#!/bin/sh\ntouch '{home}/ran'\nexit 1\n"})
-        (home / "bin" / name).chmod(0o755)
-    (home / "toolchains").mkdir()
-    for name in INSTALLED:
-        (home / "toolchains" / name).symlink_to(toolchain.prefix)
-    monkeypatch.setenv("ELAN_HOME", str(home))
-    monkeypatch.setenv("PATH", os.pathsep.join([str(home / "bin"), os.environ["PATH"]]))
-    monkeypatch.delenv("ELAN_TOOLCHAIN", raising=False)
-    yield home
-    assert not (home / "ran").exists()
+SERVER_SETTINGS = {
+    "lakefile.toml": """name = "p"
+moreGlobalServerArgs = ["-DautoImplicit=false", "-j1"]
+moreServerOptions = {maxRecDepth = 777}
+moreLeanArgs = ["-DmaxSynthPendingDepth=7"]
+leanOptions = {maxHeartbeats = 77777}
+[[lean_lib]]
+name = "Base"
+leanOptions = {synthInstance.maxSize = 77}
+""",
+    "lakefile.lean": """import Lake
+open Lake DSL
+package p where
+  moreGlobalServerArgs := #["-DautoImplicit=" ++ toString false, "-j1"]
+  moreServerOptions := #[⟨`maxRecDepth, (777 : Nat)⟩]
+  moreLeanArgs := #["-DmaxSynthPendingDepth=7"]
+  leanOptions := #[⟨`maxHeartbeats, (77777 : Nat)⟩]
+lean_lib Base where
+  leanOptions := #[⟨`synthInstance.maxSize, (77 : Nat)⟩]
+""",
+}
+SHOW_OPTIONS = """import Lean.Elab.Command
+open Lean in run_cmd
+  let options ← getOptions
+  let numbers := [maxRecDepth, maxHeartbeats, Meta.synthInstance.maxSize, Meta.maxSynthPendingDepth]
+  logInfo m!"{Elab.autoImplicit.get options} {numbers.map (·.get options)}"
+"""
+
+
+def said_by_lake_serve(project, path, text):
+    start, toolchain = asyncio.create_subprocess_exec, project.toolchain
+
+    def serve(*_, env, **settings):
+        return start(toolchain.lake, "serve", env=toolchain.environment, **settings)
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(asyncio, "create_subprocess_exec", serve)
+        return complaints(project, path, text)
 
 
 @pytest.mark.parametrize(
-    ("name", "index"),
-    [
-        ("mine", 0),
-        ("elan/toolchains/mine", 0),
-        ("leanprover/lean4:v4.9.0", 1),
-        ("4.9.0", 1),
-        ("stable", 3),
-        ("leanprover/lean4:beta", 4),
-        ("leanprover/lean4:nightly-2026-01-02", 5),
-        ("nightly", 6),
-    ],
+    ("name", "file"), [("lakefile.toml", "Base.lean"), ("lakefile.lean", "Loose.lean")]
 )
-def test_a_toolchain_is_found_by_each_of_its_names(elan_home, tmp_path, name, index):
-    write(tmp_path, {"lean-toolchain": f"{name}\r\n"})
-    assert elan.lean_for(tmp_path / "inner").parts[-3] == INSTALLED[index]
+def test_the_options_are_those_of_the_users_server(tactful, toolchain, tmp_path, name, file):
+    unbound = "example : n + 0 = (n : Nat) := by\n  sorry\n"
+    write(tmp_path, {name: SERVER_SETTINGS[name], "Base.lean": unbound, "Loose.lean": unbound})
+    lake(toolchain, tmp_path, "update")
+    project = Project.find(tmp_path)
+    (said,) = complaints(project, tmp_path / file, SHOW_OPTIONS)
+    assert said.startswith("false") and "77777" in said
+    assert [said] == said_by_lake_serve(project, tmp_path / file, SHOW_OPTIONS)
+    assert project.options_for(tmp_path / file)["maxHeartbeats"] == 77777
+    report = json.loads(tactful("prove", tmp_path / file, "--json", "--time", 1).stdout)
+    assert "identifier" in report["files"][0]["errors"][0]["message"]
 
 
-def test_the_choices_rank_as_in_elan(elan_home, tmp_path, monkeypatch):
-    with pytest.raises(TactfulError, match="elan default stable"):
-        Toolchain.find(tmp_path)
-    default = 'default_toolchain = "mine"\n'
-    for files, index in [
-        ({"elan/settings.toml": default}, 0),
-        ({"lean-toolchain": "v4.9.0"}, 1),
-        ({"elan/settings.toml": f"{default}[overrides]\n'{tmp_path}' = 'stable'"}, 3),
-    ]:
-        write(tmp_path, files)
-        assert elan.lean_for(tmp_path).parts[-3] == INSTALLED[index]
-    monkeypatch.setenv("ELAN_TOOLCHAIN", "nightly")
-    assert elan.lean_for(tmp_path).parts[-3] == INSTALLED[6]
+def test_a_server_argument_that_lean_refuses_is_named(tactful, toolchain, tmp_path):
+    lakefile = 'name = "p"\nmoreGlobalServerArgs = ["--tstak=9"]\n'
+    write(tmp_path, {"lakefile.toml": lakefile, "A.lean": "example : True := sorry\n"})
+    lake(toolchain, tmp_path, "update")
+    assert "moreGlobalServerArgs: --tstak=9" in tactful("prove", tmp_path / "A.lean").stderr
 
 
-def test_elan_is_never_run(elan_home, tactful, root):
-    write(root, {"lean-toolchain": "leanprover/lean4:v4.1.0\n"})
-    for command in ("doctor", "setup", "prove Use.lean", "search comm"):
-        done = tactful(*command.split(), cwd=root)
-        assert done.returncode == 2
-        assert "elan toolchain install leanprover/lean4:v4.1.0" in done.stdout + done.stderr
-    write(root, {"lean-toolchain": "stable\n"})
-    assert complaints(Project.find(root), root / "Use.lean", "import Dep\n") == []
+def test_the_stack_is_as_large_as_the_users(toolchain, tmp_path):
+    """The recursion needs about 100 MB of stack."""
+    text = "def down : Nat → Nat\n  | 0 => 0\n  | n + 1 => down n + 1\n#eval down 200000\n"
+    write(tmp_path, {"lakefile.toml": 'name = "p"\nmoreGlobalServerArgs = ["--tstack=900000"]\n'})
+    lake(toolchain, tmp_path, "update")
+    assert complaints(Project.find(tmp_path), tmp_path / "A.lean", text) == ["200000"]
+
+
+def test_views_that_are_no_longer_needed_are_removed(toolchain, tmp_path, monkeypatch):
+    monkeypatch.setenv("TACTFUL_CACHE_DIR", str(tmp_path / "cache"))
+
+    def view_of(name):
+        write(tmp_path / name, {"lakefile.toml": 'name = "p"\n', "lake-manifest.json": "{}"})
+        return Project.find(tmp_path / name).view.folder
+
+    gone, old, used = map(view_of, ["gone", "old", "used"])
+    shutil.rmtree(tmp_path / "gone")
+    for file in [*old.iterdir(), *used.iterdir()]:
+        os.utime(file, (0, time.time() - KEPT_SECONDS - 60))
+    view_of("used")
+    new = view_of("new")
+    assert set(gone.parent.iterdir()) == {used, new}

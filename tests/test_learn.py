@@ -1,5 +1,7 @@
 import asyncio
 import json
+import os
+import sys
 from collections import Counter
 from dataclasses import replace
 from random import Random
@@ -17,6 +19,7 @@ from copilot.learn.network import Network, load_network, save_network
 from copilot.learn.rehearsal import rehearsals
 from copilot.learn.statements import Found, search, statements_in, write_found
 from copilot.model import Model, PremiseText, Query, store
+from copilot.model.llama import HOW_TO_ADD, has_llama_cpp
 from copilot.model.prompt import slot_prompt
 from copilot.model.vocabulary import END, tokens
 
@@ -27,9 +30,20 @@ UNSEEN = Query(
         PremiseText("steady_damp", "steady_damp {a : ℝ} (h : Wobbly a) : Steady (∑ i, damp a)"),
     ),
 )
+# Ends a process that loads both faiss and torch, as macOS would.
+NEVER_BOTH = """import os, sys
+def watch(event, args):
+    if event == "import" and args[0] in ("faiss", "torch"):
+        if {"faiss", "torch"} <= {args[0], *sys.modules}:
+            os._exit(70)
+sys.addaudithook(watch)
+"""
 
 
 def samples(entry, query):
+    if not has_llama_cpp():
+        pytest.skip(HOW_TO_ADD)
+
     async def run():
         model = Model(entry)
         try:
@@ -89,7 +103,7 @@ def test_weights_survive_the_file(tmp_path):
 def test_generated_exercises_check_and_never_see_what_comes_later(tactful, tmp_path):
     (tmp_path / "A.lean").write_text(algebra_file(Random(1)), encoding="utf-8")
     (tmp_path / "R.lean").write_text(f"namespace R\n{relations_file(Random(1))}", encoding="utf-8")
-    with (tmp_path / "A.lean").open("a") as file:
+    with (tmp_path / "A.lean").open("a", encoding="utf-8") as file:
         file.write("\ntheorem own (n : Nat) : n + 0 = n := by simp\naxiom later (n) : n + 0 = n\n")
     counts = json.loads(tactful("trace", tmp_path, "-o", tmp_path / "out", "--json").stdout)
     assert counts["proofs"] > 10 * max(counts["broken"], 10)
@@ -115,7 +129,9 @@ def test_learning_picks_up_a_habit_and_can_be_undone(tactful, data, habit):
 def test_learning_takes_in_the_proofs_that_it_finds_and_writes_none(tactful, data, tmp_path):
     text = "".join(f"theorem t{i} (n : Nat) : n < n + {i + 1} := by\n  sorry\n" for i in range(40))
     (path := tmp_path / "Open.lean").write_text(text)
-    outcome = json.loads(tactful("learn", path, "--minutes", 0.02, "--json").stdout)
+    (tmp_path / "sitecustomize.py").write_text(NEVER_BOTH)
+    hooked = {"PYTHONPATH": os.pathsep.join([str(tmp_path), *sys.path])}
+    outcome = json.loads(tactful("learn", path, "--minutes", 0.02, "--json", env=hooked).stdout)
     assert outcome["steps"] + outcome["before"]["steps"] == 40
     assert path.read_text() == text
 
@@ -124,7 +140,8 @@ def test_expert_iteration_keeps_the_shortest_proof_and_never_sees_the_reference(
     (path := tmp_path / "A.lean").write_text(
         "theorem hard : ∃ a b, 1 < a ∧ 1 < b ∧ a * b = 829348951 := by\n"
         "  exact ⟨7919, 104729, by decide⟩\n"
-        "theorem easy (n : Nat) : n < n + 1 := by\n  apply Nat.lt_succ_self\n"
+        "theorem easy (n : Nat) : n < n + 1 := by\n  apply Nat.lt_succ_self\n",
+        "utf-8",
     )
     easy, hard = statements = statements_in([path])
     best = {easy: Found(" by\n  first | contradiction | exact Nat.lt_succ_self n", False)}
@@ -136,7 +153,7 @@ def test_expert_iteration_keeps_the_shortest_proof_and_never_sees_the_reference(
     asyncio.run(run())
     write_found(statements, best, tmp_path / "found")
     assert hard not in best and "contradiction" not in best[easy].proof
-    found = (tmp_path / "found" / "A.lean").read_text()
+    found = (tmp_path / "found" / "A.lean").read_text("utf-8")
     assert "829348951 := sorry\n" in found and found.endswith(best[easy].proof + "\n")
 
 

@@ -29,9 +29,12 @@ from copilot.model.beams import Score, best_extensions
 from copilot.model.completion import Request
 from copilot.model.convert import convert
 from copilot.model.devices import layers_that_fit
+from copilot.model.llama import HOW_TO_ADD, has_llama_cpp
 from copilot.model.local import LocalBackend
 from copilot.model.remote import RemoteBackend
 from copilot.paths import cache_dir
+
+pytestmark = pytest.mark.skipif(not has_llama_cpp(), reason=HOW_TO_ADD)
 
 GOAL = "n : ℕ\nh : 0 < n\n⊢ ∑ i ∈ range n, i ≠ 12"
 ENDLESS = Request(GOAL, 32, 3000, temperature=1.0)
@@ -303,15 +306,14 @@ def test_a_model_that_breaks_later_raises_and_doctor_says_why(gguf, tmp_path):
     assert "mine.gguf" in check.detail
 
 
-def test_without_llama_cpp_the_model_is_off(gguf):
-    store.add(store.Entry("mine", "general", gguf), use=True)
-    script = (
-        "import sys; sys.modules['llama_cpp'] = None\n"
-        "import copilot.model as m, copilot.model.install\n"
-        "print(m.open_model(), m.diagnose()[0].fix)"
-    )
-    printed = subprocess.check_output([sys.executable, "-c", script], text=True)
-    assert printed == "None Run `pip install llama-cpp-python`.\n"
+@pytest.mark.skipif(sys.platform == "darwin", reason="macOS does not list what a process maps")
+def test_a_small_model_leaves_its_file_free_to_be_replaced(gguf):
+    async def work(backend):
+        await backend.complete(Request(GOAL, 1, 1))
+        (worker,) = workers()
+        return [held.path for held in [*worker.memory_maps(), *worker.open_files()]]
+
+    assert str(gguf) not in with_backend(LocalBackend(gguf, 4096), work)
 
 
 def test_add_use_and_remove(checkpoint, gguf, tactful):
@@ -384,7 +386,9 @@ def test_layers_go_to_the_gpu_as_far_as_they_fit():
 def llama_server():
     """The one on PATH, or else conda-forge's, which is kept in the cache."""
     prefix = cache_dir() / "test-llama-server"
-    search = os.pathsep.join([os.environ["PATH"], str(prefix / "bin")])
+    search = os.pathsep.join(
+        [os.environ["PATH"], *(str(prefix / it) for it in ("bin", "Library/bin"))]
+    )
     if not shutil.which("llama-server", path=search):
         import rattler
 

@@ -4,6 +4,7 @@ import argparse
 import asyncio
 import hashlib
 import importlib.util
+import sys
 from dataclasses import asdict, replace
 from functools import partial
 from pathlib import Path
@@ -14,8 +15,10 @@ from copilot.cli.jobs import add_jobs_option, search_files
 from copilot.cli.searching import add_search_options
 from copilot.cli.trace import trace_with_progress
 from copilot.errors import TactfulError
+from copilot.model.llama import HOW_TO_ADD, has_llama_cpp
 from copilot.paths import cache_dir
 from copilot.project.searches import Report, fill
+from copilot.system import hand_over
 from copilot.text import Document
 
 if TYPE_CHECKING:
@@ -50,15 +53,19 @@ def run(args: argparse.Namespace) -> int:
         raise TactfulError(
             'Learning needs torch: run `pip install ".[train]"` in the Tactful checkout'
         )
-    from copilot.learn.dataset import read_dataset
+    from copilot.learn.dataset import read_dataset, write_dataset
 
-    if args.data:
-        dataset = read_dataset(args.data)
-    else:
+    if not args.data:
         paths = args.paths or [Path()]
         key = hashlib.sha256(bytes(paths[0].resolve())).hexdigest()[:12]
         sources = asyncio.run(_with_found_proofs(args, paths))
-        dataset, _ = trace_with_progress(sources, cache_dir() / "traces" / key, args.jobs)
+        folder = cache_dir() / "traces" / key
+        write_dataset(trace_with_progress(sources, folder, args.jobs)[0], folder)
+        # The search has loaded faiss. With torch in the same process, their two copies of OpenMP
+        # crash on macOS.
+        options = [f"--data={folder}", f"--minutes={args.minutes}", *["--json"] * args.json]
+        hand_over(sys.executable, "-P", "-m", "copilot", "learn", *options)
+    dataset = read_dataset(args.data)
     with progress() as bar:
         task = bar.add_task("Loading torch", total=1)
         from copilot.learn.personal import learn
@@ -76,6 +83,8 @@ def run(args: argparse.Namespace) -> int:
         out.print(f"  {label:6}  loss {score.loss:.2f}, your own tactic first {score.exact:.0%}")
     if not outcome.kept:
         out.print("The new model is no better, so nothing was changed.")
+    elif not has_llama_cpp():
+        out.print(f"The new model is stored, and needs llama.cpp. {HOW_TO_ADD}")
     elif outcome.in_use:
         out.print("The new model is in use. `tactful learn --undo` takes it back.")
     else:

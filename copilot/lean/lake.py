@@ -11,15 +11,18 @@ import hashlib
 import json
 import os
 import re
+import shutil
 import sys
+import time
 import tomllib
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from filelock import FileLock
 
 from copilot.errors import TactfulError
-from copilot.lean.packages import MANIFEST, Package, lakefile
+from copilot.lean.packages import DOWNLOADS, MANIFEST, Package, lakefile
 from copilot.lean.programs import output_of
 from copilot.paths import cache_dir
 
@@ -34,6 +37,39 @@ _SCRIPT_NAME, _SCRIPT = (
 # packages that do not set them.
 _INHERITED = ("leanOptions", "moreServerOptions", "enableArtifactCache", "restoreAllArtifacts")
 _SHOW_ENVIRONMENT = "import json, os; print(json.dumps(dict(os.environ)))"
+_PROJECT = "project-folder"
+KEPT_SECONDS = 30 * 24 * 3600
+# These keep a compiled lakefile in its package, and compile it again when the package has another
+# number in the workspace, as it has in the view. Our Lake and the user's would take turns at that,
+# and one of them fails if they do so at once.
+SHARE_COMPILED_LAKEFILES = ("4.27.", "4.28.", "4.29.", "4.30.0-rc")
+
+
+@dataclass(frozen=True)
+class View:
+    folder: Path
+    lake: Path
+    server_arguments: tuple[str, ...]
+    """What `lake serve` would pass to Lean."""
+    copied: dict[Path, bytes]
+    """The lakefiles of which the view has a copy."""
+
+    @property
+    def command(self) -> list[str]:
+        """What `$LAKE` runs. It spares a caller the shell, which on Windows would read `&`."""
+        return [str(self.lake), "--dir", str(self.folder), *_FLAGS.split()]
+
+    @property
+    def mirrors(self) -> Path:
+        return self.folder / "modules"
+
+    def is_current(self) -> bool:
+        same = (file.exists() and file.read_bytes() == text for file, text in self.copied.items())
+        return (self.folder / _SCRIPT_NAME).exists() and all(same)
+
+
+def _digest(*parts: object) -> str:
+    return hashlib.sha256(repr(parts).encode()).hexdigest()[:16]
 
 
 def _toml(value: object) -> str:
@@ -82,6 +118,16 @@ def _read_settings(translation: str) -> dict[str, Any]:
     return settings
 
 
+def _own_lakefile(view: Path, label: str, package: Package) -> Package:
+    """The package with a copy of its `lakefile.lean`, which Lake compiles under the copy's name."""
+    if not (original := package.lean_lakefile):
+        return package
+    copy = view / "lakefiles" / _digest(package.name) / f"tactful-{label}.lean"
+    copy.parent.mkdir(parents=True, exist_ok=True)
+    _write(copy, original.read_bytes().decode(errors="replace"))
+    return replace(package, config_file=str(copy))
+
+
 def _write_view(
     view: Path, settings: dict[str, object], options: object, packages: list[Package]
 ) -> None:
@@ -90,7 +136,8 @@ def _write_view(
         | {"type": "path", "inherited": False}
         for it in packages
     ]
-    _write(view / MANIFEST, json.dumps({"version": 7, "packages": entries}))
+    manifest = {"version": 7, "packagesDir": DOWNLOADS, "packages": entries}
+    _write(view / MANIFEST, json.dumps(manifest))
     # The manifest has the real folder. Should it be deleted, Lake's update must fail at once.
     require = {"name": settings["name"], "path": "nowhere", "options": options}
     config: dict[str, object] = {"name": "tactful_view", "require": [require]}
@@ -99,20 +146,50 @@ def _write_view(
     _write(view / _SCRIPT_NAME, _SCRIPT, 0o755)
 
 
-def lake_environment(
-    root: Path, packages: list[Package], lake: Path, environment: dict[str, str]
-) -> dict[str, str]:
-    """What `lake env` gives, but with a `$LAKE` that loads the view and builds nothing."""
+def _remove_unused(views: Path) -> None:
+    """Those of projects that are gone, and those not opened for long. A view can be made again."""
+    for view in views.iterdir():
+        with contextlib.suppress(OSError):
+            record = view / _PROJECT
+            used = (record if record.exists() else view).stat().st_mtime
+            project = os.fsdecode(record.read_bytes()) if record.exists() else ""
+            if used < time.time() - KEPT_SECONDS or not Path(project).exists():
+                shutil.rmtree(view)
+
+
+def _environment(view: Path, root: Path, lake: Path, given: dict[str, str]) -> dict[str, str]:
+    show = [sys.executable, "-I", "-S", "-c", _SHOW_ENVIRONMENT]
+    try:
+        printed = output_of([lake, "env", f"--dir={view}", *show], root, given)
+    except TactfulError as error:
+        if not (new := re.search(r"dependency '(.+?)' of '.*?' not in manifest", str(error))):
+            raise
+        lack = f"it needs {new[1]}, which is not in its manifest"
+        raise TactfulError(f"run `lake update {new[1]}` in {root}: {lack}") from error
+    found: dict[str, str] = json.loads(printed.splitlines()[-1])
+    folders = found["LEAN_PATH"].split(os.pathsep)
+    found["LEAN_PATH"] = os.pathsep.join(it for it in folders if view.name not in it)
+    # Where there is no shared artifact cache, Lake keeps one in the workspace.
+    if view.name in found.get("LAKE_CACHE_DIR", ""):
+        found["LAKE_CACHE_DIR"] = str(root / ".lake" / "cache")
+    return {**found, "LAKE": str(view / _SCRIPT_NAME), "TACTFUL_LAKE": str(lake)}
+
+
+def open_view(
+    root: Path, packages: list[Package], lake: Path, version: str, environment: dict[str, str]
+) -> tuple[View, dict[str, str]]:
+    """The view, and what `lake env` gives, but with a `$LAKE` that loads it and builds nothing."""
     for package in packages:
         if package.checkout and not package.checkout.is_dir():
-            lack = f"{root} needs {package.name}, which is not downloaded"
-            raise TactfulError(f"{lack}: run `lake build` there first")
+            lack = f"it needs {package.name}, which is not downloaded"
+            raise TactfulError(f"run `lake build` in {root}: {lack}")
     config, options = lakefile(root), _configured_options(root)
     # Lake keeps the options with which it first read a lakefile, so new ones need a new view.
-    state = repr((root, lake, config and config.read_bytes(), options))
-    view = cache_dir().absolute() / "views" / hashlib.sha256(state.encode()).hexdigest()[:16]
+    view = cache_dir() / "views" / _digest(root, lake, config and config.read_bytes(), options)
+    is_new = not view.exists()
     view.mkdir(parents=True, exist_ok=True)
     with FileLock(view / "lock"):
+        (view / _PROJECT).write_bytes(bytes(root))
         translation = view / "project.toml"
         if not translation.exists():
             # This reads the project's lakefile alone, and none of its packages.
@@ -120,16 +197,13 @@ def lake_environment(
             output_of([lake, "translate-config", "toml", draft], root, environment)
             draft.replace(translation)
         settings = _read_settings(translation.read_text("utf-8"))
-        _write_view(view, settings, options, [*packages, Package(settings["name"], root)])
-        show = [sys.executable, "-I", "-S", "-c", _SHOW_ENVIRONMENT]
-        try:
-            printed = output_of([lake, "env", f"--dir={view}", *show], root, environment)
-        except TactfulError as error:
-            if not (new := re.search(r"dependency '(.+?)' of '.*?' not in manifest", str(error))):
-                raise
-            lack = f"{root} needs {new[1]}, which is not in its manifest"
-            raise TactfulError(f"{lack}: run `lake update {new[1]}` there") from error
-    found: dict[str, str] = json.loads(printed.splitlines()[-1])
-    folders = found["LEAN_PATH"].split(os.pathsep)
-    found["LEAN_PATH"] = os.pathsep.join(it for it in folders if view.name not in it)
-    return {**found, "LAKE": str(view / _SCRIPT_NAME), "TACTFUL_LAKE": str(lake)}
+        packages, copied = [*packages, Package(settings["name"], root)], {}
+        if version.startswith(SHARE_COMPILED_LAKEFILES):
+            copied = {file: file.read_bytes() for it in packages if (file := it.lean_lakefile)}
+            packages = [_own_lakefile(view, _digest(root, options), it) for it in packages]
+        _write_view(view, settings, options, packages)
+        found = _environment(view, root, lake, environment)
+    if is_new:
+        _remove_unused(view.parent)
+    arguments = tuple(settings.get("moreGlobalServerArgs", ()))
+    return View(view, lake, arguments, copied), found

@@ -11,7 +11,7 @@ from copilot.errors import TactfulError
 
 MANIFEST = "lake-manifest.json"
 OVERRIDES = ".lake/package-overrides.json"
-_DOWNLOADS = ".lake/packages"
+DOWNLOADS = ".lake/packages"
 
 
 @dataclass(frozen=True)
@@ -25,6 +25,13 @@ class Package:
     """The repository that holds `folder`, if Lake manages the package with git."""
     revision: str = ""
 
+    @property
+    def lean_lakefile(self) -> Path | None:
+        """None if the package is configured in TOML."""
+        file = self.folder / self.config_file
+        file = file if file.suffix else file.with_suffix(".lean")
+        return file if file.suffix == ".lean" and file.is_file() else None
+
     def difference(self) -> str | None:
         """Why the user's next `lake build` would replace the package, if it would."""
         if self.checkout is None:
@@ -34,8 +41,8 @@ class Package:
         # Left to itself, git would go on to the repository of the project around the package.
         command = ["git", f"--git-dir={self.checkout / '.git'}", "rev-parse", "--verify", "HEAD"]
         with contextlib.suppress(OSError):
-            done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, text=True)
-            if (head := done.stdout.strip()) != self.revision:
+            done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True)
+            if (head := done.stdout.decode().strip()) != self.revision:
                 where = f"is at {head[:8] or 'no commit'}, but the manifest has {self.revision[:8]}"
                 return f"{self.name} in {self.checkout} {where}"
         return None
@@ -47,7 +54,7 @@ def read_packages(root: Path) -> list[Package]:
     for file in [MANIFEST, OVERRIDES] if (root / OVERRIDES).exists() else [MANIFEST]:
         try:
             listing = json.loads((root / file).read_bytes())
-            downloads = downloads or root / (listing.get("packagesDir") or _DOWNLOADS)
+            downloads = downloads or root / (listing.get("packagesDir") or DOWNLOADS)
             for entry in listing.get("packages") or []:
                 name = entry["name"]
                 checkout = downloads / re.sub("[«»]", "", name) if entry["type"] == "git" else None
@@ -66,7 +73,7 @@ def read_packages(root: Path) -> list[Package]:
 
 
 def has_downloaded(root: Path, folder: Path) -> bool:
-    places: list[Path | None] = [root / _DOWNLOADS]
+    places: list[Path | None] = [root / DOWNLOADS]
     with contextlib.suppress(TactfulError):
         places += [package.checkout for package in read_packages(root)]
     return any(place and folder.is_relative_to(place.resolve()) for place in places)

@@ -8,13 +8,16 @@ from copilot.errors import TactfulError
 
 
 def output_of(
-    command: Sequence[Path | str], folder: Path, environment: dict[str, str] | None = None
+    command: Sequence[Path | str],
+    folder: Path,
+    environment: dict[str, str] | None = None,
+    question: str = "",
 ) -> str:
     done = subprocess.run(
         command,
         cwd=folder,
         env=environment,
-        stdin=subprocess.DEVNULL,
+        input=question,
         capture_output=True,
         encoding="utf-8",
         errors="replace",

@@ -1,5 +1,6 @@
 """Finds the Lean toolchain and the Lake project that a file belongs to."""
 
+import json
 import logging
 import multiprocessing
 import os
@@ -13,7 +14,8 @@ from pathlib import Path
 
 from copilot.errors import TactfulError
 from copilot.lean import elan
-from copilot.lean.lake import lake_environment
+from copilot.lean.artifacts import mirror_of, refresh_mirror
+from copilot.lean.lake import View, open_view
 from copilot.lean.packages import MANIFEST, OVERRIDES, project_root, read_packages
 from copilot.lean.programs import output_of
 from copilot.paths import cache_dir
@@ -23,6 +25,7 @@ logger = logging.getLogger(__name__)
 
 LAKE_FILES = ("lakefile.toml", "lakefile.lean", MANIFEST, OVERRIDES)
 DIFFERENCE_FIX = "save any work that you have there, then run `lake build`, which replaces it"
+_NO_IMPORTS = '{"imports": [], "isModule": false}\n'
 _finding = threading.Lock()
 
 
@@ -40,7 +43,8 @@ def unfinished_mark() -> Path:
     return installed_prefix().with_suffix(".unfinished")
 
 
-def _find_lean(folder: Path) -> Path:
+def _find_lean(folder: Path) -> tuple[Path, str | None]:
+    """The program, and its toolchain's name if that is elan's choice."""
     # An editor started from the desktop often lacks elan's folder on its PATH.
     folders = [os.environ.get("PATH", ""), str(elan.home() / "bin")]
     if not unfinished_mark().exists():
@@ -48,7 +52,7 @@ def _find_lean(folder: Path) -> Path:
     lean = shutil.which("lean", path=os.pathsep.join(folders))
     if lean is None:
         raise NoLeanError("Lean was not found: install it with elan, or run `tactful setup`")
-    return elan.lean_for(folder) if elan.is_proxy(Path(lean)) else Path(lean)
+    return elan.lean_for(folder) if elan.is_proxy(Path(lean)) else (Path(lean), None)
 
 
 @dataclass(frozen=True)
@@ -56,17 +60,18 @@ class Toolchain:
     prefix: Path
     version: str
     commit: str
+    elan_name: str | None = None
 
     @staticmethod
     def find(folder: Path) -> "Toolchain":
         """The Lean that the user gets in `folder`, where `lean-toolchain` may choose it."""
-        lean = _find_lean(folder)
+        lean, elan_name = _find_lean(folder)
         prefix = Path(output_of([lean, "--print-prefix"], folder))
         banner = output_of([program(prefix / "bin", "lean"), "--version"], folder)
         found = re.search(r"version (4[^,)]*)(?:.*commit (\w+))?", banner)
         if found is None:
             raise TactfulError(f"{lean} is not Lean 4: it says `{banner}`")
-        return Toolchain(prefix, found[1], found[2] or "")
+        return Toolchain(prefix, found[1], found[2] or "", elan_name)
 
     @property
     def lean(self) -> Path:
@@ -77,6 +82,10 @@ class Toolchain:
         return program(self.prefix / "bin", "lake")
 
     @property
+    def library(self) -> Path:
+        return (self.prefix / "lib" / "lean").resolve()
+
+    @property
     def key(self) -> str:
         """Names this toolchain's folders in the cache."""
         return f"{self.version}-{self.commit[:12]}"
@@ -84,7 +93,9 @@ class Toolchain:
     @property
     def environment(self) -> dict[str, str]:
         path = os.pathsep.join([str(self.prefix / "bin"), os.environ.get("PATH", "")])
-        return {**os.environ, "PATH": path}
+        # Elan sets these for the user's Lake, which finds its artifact cache by them.
+        chosen = {"ELAN_HOME": str(elan.home()), "ELAN_TOOLCHAIN": self.elan_name or ""}
+        return {**os.environ, **(chosen if self.elan_name else {}), "PATH": path}
 
 
 @dataclass(frozen=True)
@@ -94,9 +105,10 @@ class Project:
     root: Path | None
     toolchain: Toolchain
     environment: dict[str, str] = field(compare=False, repr=False)
-    """Lake is to be run only as the `LAKE` in here, which cannot change a package."""
+    """Lake is to be run only as the `LAKE` in here, or as `lake`. Neither changes a package."""
     differences: tuple[str, ...] = field(default=(), compare=False)
     """A sentence for each package that is not what the manifest says. It is used as it is."""
+    view: View | None = field(default=None, compare=False, repr=False)
 
     @staticmethod
     def folder_of(path: Path) -> Path:
@@ -106,16 +118,48 @@ class Project:
         return project_root(folder) or folder
 
     @staticmethod
+    def lone(toolchain: Toolchain) -> "Project":
+        # Where `$LAKE` does not exist, Lean's worker does not ask it. Nothing exists below a file.
+        nowhere = str(toolchain.lean / "none")
+        return Project(None, toolchain, {**toolchain.environment, "LAKE": nowhere})
+
+    @staticmethod
     def find(path: Path) -> "Project":
         folder = Project.folder_of(path)
         toolchain = Toolchain.find(folder)
         if project_root(folder) is None:
-            # With no such program, Lean's worker spares itself the call.
-            return Project(None, toolchain, {**toolchain.environment, "LAKE": f"{os.devnull}.none"})
+            return Project.lone(toolchain)
         packages = read_packages(folder)
-        environment = lake_environment(folder, packages, toolchain.lake, toolchain.environment)
+        view, environment = open_view(
+            folder, packages, toolchain.lake, toolchain.version, toolchain.environment
+        )
         differences = tuple(filter(None, (package.difference() for package in packages)))
-        return Project(folder, toolchain, environment, differences)
+        project = Project(folder, toolchain, environment, differences, view)
+        project.notice_builds()
+        return project
+
+    @property
+    def lake(self) -> list[str]:
+        assert self.view, "a lone file has no Lake"
+        return self.view.command
+
+    @property
+    def server_arguments(self) -> tuple[str, ...]:
+        return self.view.server_arguments if self.view else ()
+
+    def options_for(self, path: Path) -> dict[str, object]:
+        """The options that Lake gives a file, whether or not its imports are built."""
+        if self.root is None:
+            return {}
+        command = [*self.lake, "setup-file", str(path), "-"]
+        setup = output_of(command, self.root, self.environment, _NO_IMPORTS)
+        return dict(json.loads(setup.splitlines()[-1])["options"])
+
+    def notice_builds(self) -> None:
+        """Bring `olean_roots` up to date with what `lake build` has taken from its cache."""
+        if self.root and self.view and (cache := self.environment.get("LAKE_CACHE_DIR")):
+            for build in set(self._search_path("LEAN_PATH")) - {self.toolchain.library}:
+                refresh_mirror(build, self.root / cache, self.view.mirrors)
 
     def _search_path(self, variable: str, *last: Path) -> tuple[Path, ...]:
         entries = filter(None, self.environment.get(variable, "").split(os.pathsep))
@@ -124,7 +168,17 @@ class Project:
 
     @property
     def olean_roots(self) -> tuple[Path, ...]:
-        return self._search_path("LEAN_PATH", self.toolchain.prefix / "lib" / "lean")
+        """A search path that finds every built module, which `LEAN_PATH` may not."""
+        builds = self._search_path("LEAN_PATH", self.toolchain.library)
+        if self.view is None or not self.view.mirrors.is_dir():
+            return builds
+        pairs = ((build, mirror_of(build, self.view.mirrors)) for build in builds)
+        return tuple(mirror if mirror.is_dir() else build for build, mirror in pairs)
+
+    @property
+    def import_environment(self) -> dict[str, str]:
+        """For a Lean that finds its imports by itself, without asking Lake."""
+        return {**self.environment, "LEAN_PATH": os.pathsep.join(map(str, self.olean_roots))}
 
     @property
     def source_roots(self) -> tuple[Path, ...]:
@@ -172,9 +226,11 @@ def project_of(path: Path) -> Project:
     with _finding:
         settings = settings_stamp(folder)
         project = _project_in(folder, settings)
-        if project.root and not Path(project.environment["LAKE"]).exists():
-            _project_in.cache_clear()  # The cache folder was cleared.
-        return _project_in(folder, settings)
+        if project.view and not project.view.is_current():
+            _project_in.cache_clear()
+            return _project_in(folder, settings)
+        project.notice_builds()
+        return project
 
 
 def _locate(roots: tuple[Path, ...], module: str, suffix: str) -> Path | None:

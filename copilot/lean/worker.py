@@ -51,6 +51,7 @@ class Worker:
         self._diagnostics: list[Json] = []
         self._stderr: deque[str] = deque(maxlen=5)
         self._lost = False
+        self._has_spoken = False
 
     @property
     def alive(self) -> bool:
@@ -68,8 +69,10 @@ class Worker:
         self._process = await asyncio.create_subprocess_exec(
             self.project.toolchain.lean,
             *mode,
+            *self.project.server_arguments,
             *options,
-            "--tstack=65536",
+            # One for each lane of a search, whatever the project sets for the user's own server.
+            f"--threads={max(2, system.usable_cores())}",
             cwd=self.project.root or Project.folder_of(self.path),
             env=self.project.environment,
             stdin=PIPE,
@@ -126,6 +129,7 @@ class Worker:
             self._stderr += (f"{it} " for it in text.split("\n") if it and not it.startswith("#"))
 
     def _received(self, message: Json) -> None:
+        self._has_spoken = True
         if "method" not in message:
             if answer := self._answers.pop(message.get("id"), None):
                 answer.set_result(message)
@@ -174,6 +178,8 @@ class Worker:
 
     def _loss(self) -> WorkerLostError:
         reason = " ".join("".join(self._stderr).split())[-200:]
+        if (arguments := self.project.server_arguments) and not self._has_spoken:
+            reason = f"Check the project's moreGlobalServerArgs: {' '.join(arguments)}"
         return WorkerLostError(
             f"Lean stopped while it worked on {self.path.name}. {reason}".strip()
         )

@@ -1,6 +1,6 @@
 """Adds llama.cpp to Tactful's own environment.
 
-It is not installed with Tactful, because PyPI has only its source, which takes a compiler and minutes.
+It does not come with Tactful: PyPI has only its source, which takes a compiler and some minutes.
 """
 
 import importlib.metadata
@@ -116,7 +116,9 @@ def _cause(printed: str) -> str:
     if _NO_COMPILER.search(printed):
         return f"no C++ compiler was found: {_COMPILER}, and try again"
     lines = printed.splitlines()
-    return next((it for it in lines if re.search(r"\berror\b", it, re.I)), lines[-1]).strip()
+    return next(
+        (it for it in lines if re.search(r"error:|^CMake Error", it, re.I)), lines[-1]
+    ).strip()
 
 
 def add_llama_cpp(kind: str, report: Callable[[str], None]) -> bool:

@@ -1,12 +1,5 @@
 /** Turns what a failed installation printed into its cause and the fix. */
 
-export const GET_A_COMPILER =
-  process.platform === "darwin"
-    ? "install a C++ compiler (run “xcode-select --install” in a terminal)"
-    : process.platform === "win32"
-      ? "install a C++ compiler (Visual Studio Build Tools, with “Desktop development with C++”)"
-      : "install a C++ compiler (the package build-essential, on Debian and Ubuntu)";
-
 const OWN_INSTALL = "Install Tactful with pip, and name the program in the setting tactful.path.";
 
 /** The first match counts, so the particular stands before the general. */
@@ -26,10 +19,7 @@ const CAUSES: [RegExp, (match: string[]) => string][] = [
     () =>
       "A proxy's certificate is not trusted. Set SSL_CERT_FILE and NODE_EXTRA_CA_CERTS to your institution's certificate, and restart VS Code.",
   ],
-  [
-    /CMAKE_(C|CXX)_COMPILER|could not find (the )?compiler|'nmake'/i,
-    () => `No C++ compiler was found. Please ${GET_A_COMPILER} and try again.`,
-  ],
+  [/^tactful: (.*)/m, ([, message = ""]) => `${message}.`],
   [
     /(?:failed to (?:download|fetch)|error sending request)[^]*?https?:\/\/(?:[^/@\s]*@)?([^/\s`]+)/i,
     ([, host = ""]) =>

@@ -6,7 +6,7 @@ import * as path from "node:path";
 import * as vscode from "vscode";
 import type { Sidecar } from "../sidecar";
 import { messageOf } from "../wording";
-import { explain, GET_A_COMPILER } from "./failures";
+import { explain } from "./failures";
 import { Installation } from "./installation";
 import { findOnPath, isFile, type Job } from "./programs";
 
@@ -64,7 +64,7 @@ export class FirstRun {
       async (installation, job) => {
         await installation.install(job);
         try {
-          await installation.addPrebuiltLlama(job);
+          await installation.addLlama(job, "prebuilt");
           void vscode.window.showInformationMessage(
             "Tactful is installed. Rest the cursor on a sorry to see a proof.",
           );
@@ -79,7 +79,7 @@ export class FirstRun {
   async addModel(sidecar: Sidecar): Promise<void> {
     if (!(await this.installation()).isComplete) {
       throw new Error(
-        "This adds the model to the Tactful that the extension installs. For your own, install llama-cpp-python with pip.",
+        "This adds the model to the Tactful that the extension installs. For your own, run “tactful setup --model”.",
       );
     }
     await this.work(
@@ -87,7 +87,7 @@ export class FirstRun {
       "Adding the language model",
       "The language model was not added.",
       async (installation, job) => {
-        await installation.addPrebuiltLlama(job).catch(() => installation.compileLlama(job));
+        await installation.addLlama(job, "any");
         void vscode.window.showInformationMessage("Tactful now uses its language model.");
       },
     );
@@ -95,7 +95,7 @@ export class FirstRun {
 
   private async offerModel(sidecar: Sidecar): Promise<void> {
     const choice = await vscode.window.showWarningMessage(
-      `Tactful is installed and works, but without its language model: no prebuilt llama.cpp could be had for this computer. To add the model, ${GET_A_COMPILER} and run “Tactful: Add the Language Model”.`,
+      "Tactful is installed and works, but without its language model: no prebuilt llama.cpp could be had for this computer. “Tactful: Add the Language Model” compiles it, which needs a C++ compiler.",
       "Add the Model Now",
     );
     if (choice) await this.addModel(sidecar);

@@ -5,15 +5,8 @@ import { environmentProgram, isFile, type Job, run } from "./programs";
 import { getUv } from "./uv";
 
 const PREFIX = "sidecar-";
-const LLAMA = "llama-cpp-python";
 const PYTHON = "3.12";
 const USABLE_PYTHONS = ">=3.11";
-
-/** The index of wheels that llama-cpp-python's maintainers publish. */
-function llamaIndex(): string {
-  const flavour = process.platform === "darwin" && process.arch === "arm64" ? "metal" : "cpu";
-  return process.env.TACTFUL_LLAMA_INDEX ?? `https://abetlen.github.io/llama-cpp-python/whl/${flavour}`;
-}
 
 export class Installation {
   private readonly environment: string;
@@ -64,9 +57,8 @@ export class Installation {
     );
 
     job.step("Installing Tactful…");
-    // uv splits some options' values at spaces, so this file is named relative to the working directory.
-    await fs.writeFile(path.join(this.storage, "excludes.txt"), `${LLAMA}\n`);
-    await this.installWheel(job, ["--excludes", "excludes.txt"]);
+    // The wheel is given by its path: the name `tactful` on a registry is not ours. It adds llama.cpp with pip.
+    await this.uv(job, ["pip", "install", "--python", this.python, this.wheel, "pip"]);
     await run(job, this.program, ["--version"], { cwd: this.storage });
     await fs.writeFile(this.marker, "");
 
@@ -75,41 +67,18 @@ export class Installation {
     }
   }
 
-  async addPrebuiltLlama(job: Job): Promise<void> {
-    job.step("Fetching llama.cpp…");
-    await this.addLlama(job, ["--index", llamaIndex(), "--only-binary", LLAMA]);
-  }
-
-  async compileLlama(job: Job): Promise<void> {
-    job.step("Compiling llama.cpp, which takes several minutes…");
-    await this.addLlama(job, [], { CMAKE_ARGS: process.env.CMAKE_ARGS ?? "-DLLAVA_BUILD=OFF" });
-  }
-
-  /** A wheel may install and still not load, when it was built for another C library or processor. */
-  private async addLlama(job: Job, options: string[], env: NodeJS.ProcessEnv = {}): Promise<void> {
-    await this.installWheel(job, options, env);
-    try {
-      await run(job, this.python, ["-c", "import llama_cpp; llama_cpp.llama_backend_init()"], {
-        cwd: this.storage,
-      });
-    } catch (error) {
-      await this.uv(job, ["pip", "uninstall", "--python", this.python, LLAMA]);
-      throw error;
-    }
-  }
-
-  /** The wheel is given by its path: the name `tactful` on a registry is not ours. */
-  private installWheel(job: Job, options: string[], env: NodeJS.ProcessEnv = {}): Promise<void> {
-    return this.uv(job, ["pip", "install", "--python", this.python, ...options, this.wheel], env);
+  /** Tactful finds llama.cpp itself. `any` compiles it where no prebuilt one loads. */
+  async addLlama(job: Job, kind: "prebuilt" | "any"): Promise<void> {
+    job.step(kind === "any" ? "Getting llama.cpp. Compiling it takes a few minutes…" : "Fetching llama.cpp…");
+    await run(job, this.program, ["setup", "--model", kind], { cwd: this.storage });
   }
 
   /** Runs in the storage folder, where no uv.toml of a workspace can reach it. */
-  private async uv(job: Job, args: string[], env: NodeJS.ProcessEnv = {}): Promise<void> {
+  private async uv(job: Job, args: string[]): Promise<void> {
     await run(job, await getUv(this.storage, job), args, {
       cwd: this.storage,
       env: {
         ...process.env,
-        ...env,
         UV_PYTHON_INSTALL_DIR: path.join(this.storage, "python"),
         UV_NO_CACHE: "1",
         NO_COLOR: "1",
