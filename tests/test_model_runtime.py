@@ -14,6 +14,7 @@ import sys
 import threading
 import time
 from collections import Counter
+from pathlib import Path
 
 import httpx2
 import numpy as np
@@ -390,16 +391,8 @@ def llama_server():
         [os.environ["PATH"], *(str(prefix / it) for it in ("bin", "Library/bin"))]
     )
     if not shutil.which("llama-server", path=search):
-        import rattler
-
-        async def install():
-            machine = rattler.VirtualPackage.detect()
-            records = await rattler.solve(
-                ["conda-forge"], ["llama.cpp * cpu*"], virtual_packages=machine
-            )
-            await rattler.install(records, prefix, show_progress=False)
-
-        asyncio.run(install())
+        script = Path(__file__).parents[1] / ".ci" / "conda_install.py"
+        subprocess.run([sys.executable, script, "llama.cpp * cpu*", prefix], check=True)
     return shutil.which("llama-server", path=search)
 
 

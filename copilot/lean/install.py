@@ -22,6 +22,7 @@ USE_ELAN = "install Lean with elan (https://lean-lang.org/install), and run `tac
 
 async def _install() -> None:
     import rattler
+    from rattler.exceptions import SolverError
 
     prefix, downloads = installed_prefix(), cache_dir() / "conda"
     unfinished_mark().touch()
@@ -36,7 +37,7 @@ async def _install() -> None:
         await rattler.install(
             records, prefix, cache_dir=downloads / "packages", show_progress=False
         )
-    except rattler.exceptions.SolverError as error:
+    except SolverError as error:
         lack = f"conda-forge has no Lean {VERSION} for this computer"
         raise TactfulError(f"{lack}: {USE_ELAN}") from error
     # Rattler's exceptions share no base class.
