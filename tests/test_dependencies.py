@@ -323,7 +323,7 @@ def test_a_server_argument_that_lean_refuses_is_named(tactful, toolchain, tmp_pa
 
 
 def test_the_stack_is_as_large_as_the_users(toolchain, tmp_path):
-    """The recursion needs about 100 MB of stack."""
+    """The recursion needs several hundred megabytes of stack."""
     text = "def down : Nat → Nat\n  | 0 => 0\n  | n + 1 => down n + 1\n#eval down 200000\n"
     write(tmp_path, {"lakefile.toml": 'name = "p"\nmoreGlobalServerArgs = ["--tstack=900000"]\n'})
     lake(toolchain, tmp_path, "update")

@@ -49,7 +49,7 @@ async def _index_meanwhile(engine: "Engine") -> None:
     """The index needs no plugin, so it is built while that compiles. A failure is told later."""
     from copilot.lean.scope import Scope
 
-    with contextlib.suppress(TactfulError):
+    with contextlib.suppress(TactfulError, OSError):
         scope = Scope(await engine.workspace.project(_FILE), _FILE, "", ("Init",), None)
         await engine.retrievers.at(scope).ready(scope)
 
