@@ -94,7 +94,7 @@ class _Build:
     def compiled(self) -> Compiled | None:
         output = self.folder / _BUILT / "lib"
         shared = next(output.glob(f"*{self.name}{LIBRARY_SUFFIX}"), None)
-        return shared and Compiled(shared, output / "lean")
+        return Compiled(shared, output / "lean") if shared else None
 
     def clear(self) -> None:
         """Begins with the latest sound build of other sources, so that Lake redoes only changes."""
@@ -175,7 +175,7 @@ class _Build:
         wait = min(4 * last_wait, LONGEST_WAIT_SECONDS) if last_wait else FIRST_WAIT_SECONDS
         return _Record(
             _seal(self.folder),
-            fault and fault.reason,
+            fault.reason if fault else None,
             {it.part.name: it.reason for it in faults if it.part},
             None if all(it.lasting for it in faults) else wait,
             time.time(),
@@ -195,7 +195,7 @@ def build_library(toolchain: Toolchain, name: str, *, retry: bool = False) -> Co
             build.clear()
         if record is None or record.expired or (retry and (record.error or record.off)):
             (folder / "record.json").unlink(missing_ok=True)
-            record = build.run(record and record.wait)
+            record = build.run(record.wait if record else None)
             (folder / "record.json").write_text(json.dumps(asdict(record)))
         compiled = build.compiled()
     if record.error or compiled is None:
