@@ -135,12 +135,12 @@ class _Test:
         return output.decode(errors="replace")
 
     async def indexer(self) -> None:
-        question = json.dumps(["declarations", ["Init", "PropLemmas"]]) + "\n"
+        question = json.dumps(["declarations", ["Init", "SimpLemmas"]]) + "\n"
         answer = await self._output(question, LEAN_PATH=str(self.toolchain.prefix / "lib" / "lean"))
         if error := (reply := json.loads(answer)).get("error"):
             raise _WrongError(error)
-        found = [(it["kind"], it["simp"]) for it in reply["result"] if it["name"] == "exists_eq"]
-        _expect("`exists_eq`", found, [("theorem", True)])
+        found = [(it["kind"], it["simp"]) for it in reply["result"] if it["name"] == "and_true"]
+        _expect("`and_true`", found, [("theorem", True)])
 
     async def tracer(self) -> None:
         trace = self.library.shared.with_name("selftest.jsonl")
