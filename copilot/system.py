@@ -20,9 +20,14 @@ def program(folder: Path, name: str) -> Path:
 
 
 def usable_cores() -> int:
-    if sys.platform == "linux":
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1
+    if sys.platform != "linux":
+        return os.cpu_count() or 1
+    cores = len(os.sched_getaffinity(0))
+    # A container sees all of the machine's cores, and may have the time of only a few.
+    with contextlib.suppress(OSError, ValueError):
+        quota, period = map(int, Path("/sys/fs/cgroup/cpu.max").read_bytes().split())
+        return max(1, min(cores, round(quota / period)))
+    return cores
 
 
 def lower_priority(pid: int) -> None:
@@ -32,13 +37,6 @@ def lower_priority(pid: int) -> None:
             psutil.Process(pid).nice(psutil.BELOW_NORMAL_PRIORITY_CLASS)
         else:
             psutil.Process(pid).nice(max(NICENESS, psutil.Process().nice()))
-
-
-def seconds_of_others() -> float:
-    """CPU time so far at normal priority, where that can be told from our own. Otherwise zero."""
-    if sys.platform == "linux" and os.nice(0) == NICENESS:
-        return psutil.cpu_times().user
-    return 0.0
 
 
 async def is_starved(pid: int) -> bool:

@@ -11,7 +11,10 @@ import pytest
 
 import copilot
 from copilot.lean.toolchain import Toolchain, installed_prefix
-from copilot.model import store
+from copilot.model import llama, store
+
+# These need resource limits, shell scripts and a terminal device.
+collect_ignore = ["test_faults.py", "test_terminal.py"] if sys.platform == "win32" else []
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -47,6 +50,8 @@ def tactful():
 @pytest.fixture
 def chosen_model(tmp_path_factory, monkeypatch):
     """The built-in weights as a model that the user added, which is asked on any machine."""
+    if not llama.has_llama_cpp():
+        pytest.skip(llama.HOW_TO_ADD)
     monkeypatch.setenv("TACTFUL_DATA_DIR", str(tmp_path_factory.mktemp("data")))
     store.add(replace(store.find(store.BUILT_IN), name="mine"), use=True)
 

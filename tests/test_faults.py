@@ -8,19 +8,19 @@ import shutil
 import subprocess
 import sys
 import time
-from types import SimpleNamespace
 
 import psutil
 import pytest
 from editor import Editor
 from test_confirm import Says
 
-from copilot.engine import Effort, Engine, courtesy
+from copilot.engine import Effort, Engine
 from copilot.errors import TactfulError
 from copilot.files import rewrite
 from copilot.lean import workspace
 from copilot.lean.build import build_library
 from copilot.paths import cache_dir
+from copilot.system import LIBRARY_SUFFIX
 
 EASY = "theorem t (a b : Nat) (h : a < b) : a ≤ b := by\n  ‸sorry\n"
 HARD = "opaque p : Nat → Prop\ntheorem t (xs : List Nat) (h : p 0) : p xs.sum := by\n  ‸sorry\n"
@@ -126,29 +126,10 @@ example : 1 = 1 := by
     assert found.proof.script == "rfl"
 
 
-@pytest.mark.parametrize(("load", "rests"), [(0.1, False), (1.0, True)])
-def test_a_long_search_gives_way_only_to_others_at_work(monkeypatch, load, rests):
-    clock, naps = SimpleNamespace(now=0.0), []
-
-    async def sleep(seconds):
-        naps.append(clock.now)
-
-    async def search():
-        polite = courtesy.Courtesy()
-        for step in range(40):
-            clock.now = step / 20
-            await polite.give_way()
-
-    monkeypatch.setattr(courtesy, "time", SimpleNamespace(monotonic=lambda: clock.now))
-    monkeypatch.setattr(courtesy, "asyncio", SimpleNamespace(sleep=sleep))
-    monkeypatch.setattr(courtesy, "seconds_of_others", lambda: load * clock.now)
-    asyncio.run(search())
-    assert bool(naps) == rests
-    assert all(at > courtesy.FULL_SPEED_SECONDS for at in naps)
-
-
 def test_a_damaged_plugin_is_compiled_again(tactful, own_cache, tmp_path):
-    (library,) = own_cache.glob("libraries/*/TactfulPlugin-*/.lake/build/lib/*Plugin.so")
+    (library,) = own_cache.glob(
+        f"libraries/*/TactfulPlugin-*/.lake/build/lib/*Plugin{LIBRARY_SUFFIX}"
+    )
     whole = library.read_bytes()
     library.write_bytes(whole[: len(whole) // 2].ljust(len(whole), b"\0"))
     (tmp_path / "A.lean").write_text("example (n : Nat) : n < 3 := sorry\n")
@@ -158,6 +139,7 @@ def test_a_damaged_plugin_is_compiled_again(tactful, own_cache, tmp_path):
     assert library.read_bytes().endswith(whole[-100:])
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux can limit another process")
 def test_a_full_disk_costs_the_index_only_until_there_is_room(own_cache, tmp_path):
     with Editor(env={"TACTFUL_CACHE_DIR": str(own_cache)}) as editor:
         pid, unlimited = editor.process.pid, resource.RLIM_INFINITY

@@ -1,6 +1,5 @@
 """Conversations with a real `tactful serve`."""
 
-import signal
 import subprocess
 
 import psutil
@@ -159,7 +158,7 @@ def test_no_connection_is_opened_and_no_child_outlives_a_killed_server(tmp_path,
         children = server.children(recursive=True)
         assert workers(editor)
         assert [c for p in [server, *children] for c in p.net_connections("inet")] == []
-        editor.process.send_signal(signal.SIGKILL)
+        editor.process.kill()
         editor.process.wait()
         _, alive = psutil.wait_procs(children, timeout=10)
         assert [p.cmdline() for p in alive if p.status() != "zombie"] == []

@@ -49,9 +49,7 @@ class _Test:
 
     async def plugin(self, parts: Sequence[Part]) -> None:
         path = self.library.shared.with_name("SelfTest.lean")
-        # With no such program, Lean looks for no project.
-        environment = self.toolchain.environment | {"LAKE": str(path.with_suffix(".none"))}
-        worker = Worker(Project(None, self.toolchain, environment), path, self.library)
+        worker = Worker(Project.lone(self.toolchain), path, self.library)
         try:
             await worker.start("\n")
             await worker.diagnostics()

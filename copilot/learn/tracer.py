@@ -129,7 +129,7 @@ def _trace_file(source: Source) -> object:
         run = subprocess.run(
             [*_command(source), f"--root={root}", file],
             cwd=source.project.root or source.file.parent,
-            env={**source.project.environment, "TACTFUL_TRACE_FILE": str(events)},
+            env={**source.project.import_environment, "TACTFUL_TRACE_FILE": str(events)},
             stdin=subprocess.DEVNULL,
             capture_output=True,
         )
@@ -149,17 +149,8 @@ def _command(source: Source) -> Iterator[str]:
     toolchain = source.project.toolchain
     plugin = build_library(toolchain, TRACER).shared
     yield from [str(toolchain.lean), f"--plugin={plugin}", "--json", "--threads=1"]
-    for name, value in {**_lake_options(source), **_OPTIONS}.items():
+    for name, value in {**source.project.options_for(source.file), **_OPTIONS}.items():
         text = value if isinstance(value, str) else json.dumps(value)
         yield f"-Dweak.{name.removeprefix('weak.')}={text}"
     if source.in_toolchain:
         yield "-Ddebug.skipKernelTC=true"
-
-
-def _lake_options(source: Source) -> dict[str, object]:
-    """The options that Lake built the module with. Asking Lake itself might start a build."""
-    for root in source.project.olean_roots:
-        setup = root.parent.parent / "ir" / f"{source.module.replace('.', '/')}.setup.json"
-        if setup.is_file():
-            return dict(json.loads(setup.read_bytes()).get("options", {}))
-    return {}

@@ -1,7 +1,6 @@
 """Two ways to read a built module: our Lean indexer, or its `.ilean` file and its source."""
 
 import json
-import os
 import re
 import subprocess
 from collections import defaultdict
@@ -73,8 +72,7 @@ class OleanReader:
 
     def __init__(self, project: Project, indexer: Path) -> None:
         self._command = [str(project.toolchain.lean), f"--plugin={indexer}"]
-        roots = os.pathsep.join(map(str, project.olean_roots))
-        self._environment = {**project.environment, "LEAN_PATH": roots}
+        self._environment = project.import_environment
         self._process: subprocess.Popen[bytes] | None = None
 
     def close(self) -> None:

@@ -100,7 +100,7 @@ describe("a failed installation", () => {
       new Error("Failed to download https://a.example/uv", { cause: new Error("self-signed certificate") }),
       /SSL_CERT_FILE/,
     ],
-    [new Error("CMake Error: CMAKE_CXX_COMPILER not set"), /install a C\+\+ compiler/],
+    [new Error("tactful: no C++ compiler was found"), /^no C\+\+ compiler was found\.$/],
     [new Error("Resolved 3 packages\nerror: something new\nmore"), /^error: something new.*tactful\.path/],
   ];
   for (const [error, advice] of cases) {
