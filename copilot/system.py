@@ -2,9 +2,12 @@
 
 import asyncio
 import contextlib
+import ctypes
 import os
+import subprocess
 import sys
 from pathlib import Path
+from typing import NoReturn
 
 import psutil
 
@@ -17,9 +20,14 @@ def program(folder: Path, name: str) -> Path:
 
 
 def usable_cores() -> int:
-    if sys.platform == "linux":
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1
+    if sys.platform != "linux":
+        return os.cpu_count() or 1
+    cores = len(os.sched_getaffinity(0))
+    # A container sees all of the machine's cores, and may have the time of only a few.
+    with contextlib.suppress(OSError, ValueError):
+        quota, period = map(int, Path("/sys/fs/cgroup/cpu.max").read_bytes().split())
+        return max(1, min(cores, round(quota / period)))
+    return cores
 
 
 def lower_priority(pid: int) -> None:
@@ -29,13 +37,6 @@ def lower_priority(pid: int) -> None:
             psutil.Process(pid).nice(psutil.BELOW_NORMAL_PRIORITY_CLASS)
         else:
             psutil.Process(pid).nice(max(NICENESS, psutil.Process().nice()))
-
-
-def seconds_of_others() -> float:
-    """CPU time so far at normal priority, where that can be told from our own. Otherwise zero."""
-    if sys.platform == "linux" and os.nice(0) == NICENESS:
-        return psutil.cpu_times().user
-    return 0.0
 
 
 async def is_starved(pid: int) -> bool:
@@ -49,14 +50,31 @@ async def is_starved(pid: int) -> bool:
     return False
 
 
+def _footprint(pid: int) -> int:
+    """What macOS charges a process. It shows psutil the pages of another process only as root."""
+    usage = (ctypes.c_uint64 * 12)()  # A `rusage_info_v0`, whose tenth word is `ri_phys_footprint`.
+    ctypes.CDLL("/usr/lib/libproc.dylib").proc_pid_rusage(pid, 0, usage)
+    return int(usage[9])
+
+
 def private_memory(pid: int) -> int:
     """Unshared bytes. Mapped `.olean` files are shared with the user's own Lean."""
     with contextlib.suppress(psutil.Error):
         memory = psutil.Process(pid).memory_info()
         if sys.platform == "linux":
             return memory.rss - memory.shared
+        if sys.platform == "darwin":
+            return _footprint(pid)
         return psutil.Process(pid).memory_full_info().uss
     return 0
+
+
+def hand_over(*command: str) -> NoReturn:
+    """Go on as another program, with none of the libraries that this one has loaded."""
+    sys.stdout.flush()
+    if sys.platform == "win32":
+        sys.exit(subprocess.call(command))  # There, `execv` would give the prompt back at once.
+    os.execv(command[0], command)
 
 
 def kill_tree(pid: int) -> None:

@@ -61,9 +61,7 @@ class _Test:
 
     async def plugin(self, parts: Sequence[Part]) -> None:
         path = self.library.shared.with_name("SelfTest.lean")
-        # With no such program, Lean looks for no project.
-        environment = self.toolchain.environment | {"LAKE": str(path.with_suffix(".none"))}
-        worker = Worker(Project(None, self.toolchain, environment), path, self.library)
+        worker = Worker(Project.lone(self.toolchain), path, self.library)
         try:
             await worker.start("\n")
             await worker.diagnostics()
@@ -157,12 +155,12 @@ class _Test:
         return output.decode(errors="replace")
 
     async def indexer(self) -> None:
-        question = json.dumps(["declarations", ["Init", "PropLemmas"]]) + "\n"
+        question = json.dumps(["declarations", ["Init", "SimpLemmas"]]) + "\n"
         answer = await self._output(question, LEAN_PATH=str(self.toolchain.prefix / "lib" / "lean"))
         if error := (reply := json.loads(answer)).get("error"):
             raise _WrongError(error)
-        found = [(it["kind"], it["simp"]) for it in reply["result"] if it["name"] == "exists_eq"]
-        _expect("`exists_eq`", found, [("theorem", True)])
+        found = [(it["kind"], it["simp"]) for it in reply["result"] if it["name"] == "and_true"]
+        _expect("`and_true`", found, [("theorem", True)])
 
     async def tracer(self) -> None:
         trace = self.library.shared.with_name("selftest.jsonl")
