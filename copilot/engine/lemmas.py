@@ -10,9 +10,10 @@ from dataclasses import dataclass, replace
 from textwrap import indent
 
 from copilot.engine.crashers import Crashers
-from copilot.engine.polish import Polisher
+from copilot.engine.holes import WIDTH
 from copilot.engine.script import Proof, Style, write
 from copilot.engine.search import Search
+from copilot.engine.tidy import Tidier
 from copilot.lean.parts import CONJECTURES
 from copilot.lean.signature import Call, Signature, Variable, parts_of
 from copilot.lean.site import Subgoal
@@ -20,6 +21,7 @@ from copilot.lean.worker import RefusedError
 from copilot.propose import Candidate, Situation, Source, rules
 from copilot.propose.automation import Automation
 from copilot.propose.conjectures import Conjecture, Explorer
+from copilot.propose.inductions import Inductions
 from copilot.propose.structure import Structure
 
 logger = logging.getLogger(__name__)
@@ -28,7 +30,9 @@ LEMMA_SECONDS = 0.5
 GOAL_SECONDS = 0.4
 # To be kept for trimming and confirming a proof.
 SPARE_SECONDS = 0.5
+MOST_SHOWN_LEMMAS = 4
 TRIM_SECONDS = 1.0
+TIDY_SECONDS = 1.0
 RERUN_SECONDS = 3.0
 _LETTERS = {"List": "xs ys zs ws", "Nat": "n m k j i", "ℕ": "n m k j i", "": "a b c d x y z u v w"}
 
@@ -40,11 +44,12 @@ class Lemma:
     """Its binders, the colon and the claim."""
     shapes: frozenset[str]
     """Of its claim, either way round."""
-    proof: str = ""
 
-    @property
-    def script(self) -> str:
-        return f"have {self.name} {self.statement} := by\n{indent(self.proof, '  ')}"
+
+@dataclass(frozen=True)
+class _Proved:
+    lemma: Lemma
+    proof: Proof
 
 
 def _free(wanted: Iterable[str], taken: set[str]) -> str:
@@ -92,8 +97,7 @@ class _Theory:
         self._site, self._situation, self._sources = situation.site, situation, sources
         self._deadline = time.monotonic() + situation.seconds_left - SPARE_SECONDS
         self._goal: Subgoal | None = None
-        self.lemmas: list[Lemma] = []
-        self._claims: list[Subgoal] = []
+        self.proved: list[_Proved] = []
 
     @property
     def has_time(self) -> bool:
@@ -120,7 +124,8 @@ class _Theory:
 
     async def _written(self, proof: Proof) -> str:
         for style in (Style.ALTERNATIVES, Style.BULLETS):
-            if await self._closes(proof.subgoal.state, script := write(proof, style)):
+            script = write(proof, style)
+            if not proof.branches or await self._closes(proof.subgoal.state, script):
                 return script
         return write(proof, Style.LITERAL)
 
@@ -129,9 +134,8 @@ class _Theory:
         state = self._goal.state if self._goal else self._situation.goal.state
         asking = f"have {lemma.name} {lemma.statement} := ?_"
         (outcome,) = await self._site.screen(state, [(asking, RERUN_SECONDS)])
-        if len(outcome.goals or ()) != 2:
+        if not outcome.goals or len(outcome.goals) != 2:
             return None
-        assert outcome.goals is not None
         rest, claim = outcome.goals
         proof = await self._search(claim, seconds)
         logger.debug("%s %s: %s", lemma.name, lemma.statement, proof and proof.tactics)
@@ -140,30 +144,50 @@ class _Theory:
         if not any("induction" in tactic for tactic in proof.tactics):
             return None
         self._goal = rest
-        self.lemmas.append(replace(lemma, proof=await self._written(proof)))
-        self._claims.append(claim)
+        self.proved.append(_Proved(lemma, proof))
         return True
+
+    async def _needed(self, ending: Proof) -> list[_Proved]:
+        """Going backwards, all that could use a lemma has been seen when its turn comes."""
+        kept, users, dropped = list[_Proved](), [ending], list[str]()
+        deadline = time.monotonic() + TRIM_SECONDS
+        for one in reversed(self.proved):
+            clearing = "".join(f"try clear {name}\n" for name in [*dropped, one.lemma.name])
+            # The goal had no proof before the last lemma came.
+            needed = not (kept or dropped) or time.monotonic() > deadline
+            for user in users:
+                script = clearing + write(user, Style.LITERAL)
+                needed = needed or not await self._closes(user.subgoal.state, script)
+            if needed:
+                kept.insert(0, one)
+                users.append(one.proof)
+            else:
+                dropped.append(one.lemma.name)
+        return kept
+
+    async def steps(self, proved: Sequence[_Proved]) -> list[str]:
+        steps = []
+        for one in proved:
+            proof = await self._written(one.proof)
+            head = f"have {one.lemma.name} {one.lemma.statement} := by"
+            short = "\n" not in proof and len(head) + len(proof) < WIDTH - 4
+            steps.append(f"{head} {proof}" if short else f"{head}\n{indent(proof, '  ')}")
+        return steps
 
     async def finish(self, seconds: float) -> str | None:
         """A proof of the goal, with the lemmas that it needs."""
-        if not (self._goal and (proof := await self._search(self._goal, seconds))):
+        if not (self._goal and (ending := await self._search(self._goal, seconds))):
             return None
-        proof = await Polisher(self._site, TRIM_SECONDS, "", hasty=True).polish(proof)
-        ending, kept = await self._written(proof), list[Lemma]()
-        users, dropped = [(self._goal, ending)], list[str]()
-        deadline = time.monotonic() + TRIM_SECONDS
-        for lemma, claim in reversed(list(zip(self.lemmas, self._claims, strict=True))):
-            # Going backwards, all that could use a lemma has been seen when its turn comes.
-            clearing = "".join(f"try clear {name}\n" for name in [*dropped, lemma.name])
-            needed = time.monotonic() > deadline
-            for goal, script in users:
-                needed = needed or not await self._closes(goal.state, clearing + script)
-            if needed:
-                kept.insert(0, lemma)
-                users.append((claim, lemma.proof))
-            else:
-                dropped.append(lemma.name)
-        return "\n".join([*(lemma.script for lemma in kept), ending])
+        kept = await self._needed(ending)
+        left = self._deadline - time.monotonic()
+        tidier = Tidier(self._site, min(TIDY_SECONDS, left), "")
+        tidy = [replace(one, proof=await tidier.tidy(one.proof)) for one in kept]
+        # A tidied proof may have come to use a lemma that was dropped.
+        for lemmas, last in ((tidy, await tidier.tidy(ending)), (self.proved, ending)):
+            script = "\n".join([*await self.steps(lemmas), await self._written(last)])
+            if await self._closes(self._situation.goal.state, script):
+                return script
+        return None
 
 
 class Lemmas(Source):
@@ -174,7 +198,7 @@ class Lemmas(Source):
     waits_seconds = 0.6
 
     def __init__(self) -> None:
-        self._sources = [Automation(), Structure()]
+        self._sources = [Automation(), Structure(), Inductions(eager=True)]
 
     async def propose(self, situation: Situation) -> Iterable[Candidate]:
         scope, goal = situation.site.scope, situation.goal
@@ -187,7 +211,7 @@ class Lemmas(Source):
         with contextlib.suppress(RefusedError):
             if script := await self._explore(theory, await Signature.of(scope, goal)):
                 return [Candidate(script, rules.LEMMA, 1.0, 0.0, 1.0, RERUN_SECONDS)]
-        steps = "\n".join(lemma.script for lemma in theory.lemmas)
+        steps = "\n".join(await theory.steps(theory.proved[:MOST_SHOWN_LEMMAS]))
         return [Candidate(steps, rules.LEMMA, 1.0, 0.9, 1.0, RERUN_SECONDS)] if steps else []
 
     async def _explore(self, theory: _Theory, signature: Signature) -> str | None:
@@ -202,16 +226,18 @@ class Lemmas(Source):
                 continue
             known |= lemma.shapes
             proved = await theory.add(lemma, LEMMA_SECONDS)
-            if proved is False:
+            if proved is None:
+                taken.remove(lemma.name)
+            elif not proved:
                 failed.append(lemma)
-            elif proved:
+            else:
                 # Those that failed are nearer to the goal, and this may be what they lacked.
                 for earlier in failed[::-1]:
                     if await theory.add(earlier, LEMMA_SECONDS) is not False:
                         failed.remove(earlier)
                 if script := await theory.finish(GOAL_SECONDS):
                     return script
-        for earlier in failed[::-1]:
+        for earlier in failed:
             if await theory.add(earlier, 3 * LEMMA_SECONDS) and (
                 script := await theory.finish(GOAL_SECONDS)
             ):

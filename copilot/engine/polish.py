@@ -4,7 +4,6 @@ import dataclasses
 import math
 import re
 import time
-from collections.abc import Sequence
 
 from copilot.engine.script import Proof, Style, write
 from copilot.lean.names import IDENTIFIER
@@ -19,7 +18,6 @@ _CLOSES_BY_THE_WAY = re.compile(r"omega|trivial|grind|simp_all|linarith")
 MOST_SINGLE_REMOVALS = 6
 FEW_LEMMAS = 3
 LONGEST_TERM = 70
-CLOSER_SECONDS = 0.25
 
 
 class Polisher:
@@ -115,33 +113,3 @@ class Polisher:
         if len(branches) == 1 and not (typed or self._hasty or branches[0].branches):
             return await self._with(Proof(proof.subgoal, ""), branches[0].tactic) or proof
         return proof
-
-    async def _closed_by(self, proof: Proof, closer: str) -> Proof | None:
-        if proof.tactics == [closer]:
-            return proof
-        outcome = await self._run(proof, closer, most=CLOSER_SECONDS)
-        return Proof(proof.subgoal, closer, (), outcome.leans) if outcome.goals == () else None
-
-    async def shorten(self, proof: Proof, closers: Sequence[str], first: bool = True) -> Proof:
-        """The search keeps whatever closed a goal first. One strong tactic often does for a whole
-        branch, or for all branches alike."""
-        if not proof.branches:
-            return proof
-        for closer in closers if not (first and self._typed) else ():
-            if short := await self._closed_by(proof, closer):
-                return await self._fewer_lemmas(short, "")
-        for closer in closers if len(proof.branches) > 1 else ():
-            same: list[Proof] = []
-            # The last branch is the hardest as a rule, so a closer that will not do fails early.
-            for branch in reversed(proof.branches):
-                if not (short := await self._closed_by(branch, closer)):
-                    break
-                same.insert(0, short)
-            else:
-                joined = dataclasses.replace(proof, branches=tuple(same))
-                if "\n" not in (script := write(joined, Style.BULLETS)):
-                    leans = frozenset[str]().union(*(it.leans or () for it in [proof, *same]))
-                    chain = Proof(proof.subgoal, script, (), leans)
-                    return await self._fewer_lemmas(chain, self._typed * first)
-        branches = [await self.shorten(branch, closers, False) for branch in proof.branches]
-        return dataclasses.replace(proof, branches=tuple(branches))

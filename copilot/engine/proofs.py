@@ -2,7 +2,6 @@
 
 import asyncio
 import contextlib
-import re
 import time
 from dataclasses import replace
 
@@ -12,9 +11,9 @@ from copilot.engine.leaning import Leaning, leaning_of
 from copilot.engine.polish import Polisher
 from copilot.engine.script import Proof, Style, bulleted, renamed, write
 from copilot.engine.search import Search
+from copilot.engine.tidy import Tidier
 from copilot.lean.names import identifiers
 from copilot.lean.worker import ignore_outcome
-from copilot.propose import listed
 
 POLISH_SECONDS = 1.5
 SHORTEN_SECONDS = 1.0
@@ -22,8 +21,6 @@ NEEDLESS_SECONDS = 0.5
 ALTERNATIVES_SECONDS = 1.0
 ALTERNATIVES_MS = 150.0
 MOST_ALTERNATIVES = 3
-
-_STRONG = re.compile(r"(grind|simp_all|simp|omega|aesop)( \[.*\])?")
 
 
 class Proofs:
@@ -98,16 +95,10 @@ class Proofs:
 
     async def _shorten(self) -> None:
         longer, proofs = self._best
-        goals = [root.goal for root in self._search.roots if root.goal]
-        own = [it.name for goal in goals for it in goal.definitions if it.origin != "library"]
-        strong = [t for proof in proofs for t in reversed(proof.tactics) if _STRONG.fullmatch(t)]
-        closers = list(
-            dict.fromkeys(["rfl", *strong[:2], listed("simp_all", own), listed("grind", own)])
-        )
-        polisher = Polisher(self._site, SHORTEN_SECONDS, self._place.typed)
-        shorter = [await polisher.shorten(await polisher.polish(it), closers) for it in proofs]
+        tidier = Tidier(self._site, SHORTEN_SECONDS, self._place.typed)
+        shorter = [await tidier.tidy(proof) for proof in proofs]
         found = await self._confirm(shorter, longer.sources) if shorter != proofs else None
-        if found and found.rank < longer.rank:
+        if found and found.script != longer.script and found.unproved == longer.unproved:
             del self._found[longer.script]
 
     async def _note_needless_hypotheses(self) -> None:

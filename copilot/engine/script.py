@@ -2,7 +2,7 @@
 
 import itertools
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from textwrap import indent
@@ -76,16 +76,30 @@ def bulleted(scripts: list[str]) -> str:
     return scripts[0] if len(scripts) == 1 else "\n".join(map(as_bullet, scripts))
 
 
-def _alternative(proof: Proof) -> str:
+def _pattern(proof: Proof) -> str:
+    """A finished proof binds only the names that it uses."""
     goal = proof.subgoal
     tag, names = goal.tag.rpartition(".")[2], list(goal.names)
     if set(_used_names(proof, goal.implicit)) - {"_"}:
         tag = "@" + tag
     else:
         names = [name for name in names if name not in goal.implicit]
-    head, script = " ".join(["|", tag, *names, "=>"]), write(proof, Style.ALTERNATIVES)
-    short = "\n" not in script and len(head) + len(script) < 80
-    return f"{head} {script}" if short else f"{head}\n{indent(script, '  ')}"
+    if "sorry" not in proof.tactics:
+        names = [*itertools.dropwhile("_".__eq__, _used_names(proof, names)[::-1])][::-1]
+    return " ".join(["|", tag, *names])
+
+
+def _alternatives(branches: Sequence[Proof]) -> Iterator[str]:
+    """Arms that bind nothing and have the same proof are merged."""
+    arms: dict[tuple[str, str], list[str]] = {}
+    for branch in branches:
+        pattern, script = _pattern(branch), write(branch, Style.ALTERNATIVES)
+        apart = pattern.count(" ") > 1 or "sorry" in branch.tactics
+        arms.setdefault((script, pattern * apart), []).append(pattern)
+    for (script, _), patterns in arms.items():
+        head = " ".join([*patterns, "=>"])
+        short = "\n" not in script and len(head) + len(script) < 80
+        yield f"{head} {script}" if short else f"{head}\n{indent(script, '  ')}"
 
 
 def write(proof: Proof, style: Style) -> str:
@@ -99,7 +113,7 @@ def write(proof: Proof, style: Style) -> str:
             return f"{proof.tactic} <;> {scripts[0]}"
     apart = all(branch.subgoal.count == 1 for branch in branches)
     if style is Style.ALTERNATIVES and proof.takes_alternatives and apart:
-        return "\n".join([f"{proof.tactic} with", *map(_alternative, branches)])
+        return "\n".join([f"{proof.tactic} with", *_alternatives(branches)])
     return f"{proof.tactic}\n{bulleted(scripts)}"
 
 

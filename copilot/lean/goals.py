@@ -82,7 +82,7 @@ class Definition:
     calls: tuple[tuple[str, ...], ...] = ()
     """The explicit arguments of each full application."""
     depth: int = 0
-    """0 if the goal itself mentions it, 1 if only the body of such a definition does."""
+    """0 if the goal itself mentions it, 1 if only the bodies of the user's definitions do."""
 
 
 @dataclass(frozen=True)
@@ -102,6 +102,8 @@ class Goal:
     """The variables that occur in the target."""
     witnesses: tuple[str, ...] = ()
     """For an existential target, the goal's terms of the witness's type."""
+    witnessing: tuple[str, ...] = field(default=(), kw_only=True)
+    """For an existential target, the constructors of what it claims."""
     conditions: tuple[str, ...] = ()
     """Those of `if`, in the goal and one step inside the user's definitions."""
     discriminants: tuple[str, ...] = ()

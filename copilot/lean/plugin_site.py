@@ -37,7 +37,7 @@ def _goal(answer: Json, state: int) -> Goal:
     terms: list[Term] = []
     for kind, name, parts in answer["terms"]:
         terms.append(Term(kind, name, tuple([terms[part] for part in parts])))
-    lists = ("constructors", "mentions", "witnesses", "conditions", "discriminants")
+    lists = ("constructors", "mentions", "witnesses", "witnessing", "conditions", "discriminants")
     return Goal(
         state,
         tuple(

@@ -60,6 +60,18 @@ def _kinds(goal: Goal) -> set[str]:
     return {kind for kind, holds in found.items() if holds}
 
 
+def _enumerations(goal: Goal) -> Iterator[Candidate]:
+    """For a goal whose variables have few values."""
+    relevant = {*goal.mentions, *(v for h in goal.hypotheses if h.is_proof for v in h.mentions)}
+    values = [h for h in goal.hypotheses if h.name in relevant and not h.is_proof]
+    if not values or any(h.recursive or h.head in ("Int", "sort", "→", "") for h in values):
+        return
+    # The library can enumerate the bits of a byte, but not the byte.
+    opened = "".join(f"obtain ⟨{h.name}⟩ := {h.name}\n" for h in values if h.head == "UInt8")
+    chance = 0.3 if opened else 0.1
+    yield Candidate(f"{opened}decide +revert", Rule.of("decide"), chance, 0, 20, 0.5)
+
+
 def _built_in(situation: Situation) -> Iterator[Candidate]:
     goal, own = situation.goal, situation.own_definitions
     proofs = [h for h in goal.hypotheses if h.is_proof]
@@ -74,6 +86,9 @@ def _built_in(situation: Situation) -> Iterator[Candidate]:
     yield _tactic("omega", 0.4, 2)
     if not goal.mentions:
         yield _tactic("decide", 0.3, 3)
+    yield from _enumerations(goal)
+    if sum(h.head == "Eq" for h in proofs) > 1:
+        yield _tactic("subst_vars", 0.1, 1, 0.2)
     yield _tactic("simp", 0.5 * simplified, 3, 0.3)
     if proofs:
         yield _tactic("simp_all", 0.5 * simplified, 6, 0.3)

@@ -58,6 +58,7 @@ LEMMA = Rule("lemma", opens=True)
 NAMED = Rule("named")
 REPLAY = Rule("replay")
 RETRY = Rule("retry")
+WHOLE_INDUCTION = Rule("whole induction")
 WHOLE_PROOF = Rule("whole proof")
 
 _TABLE = {rule.name: rule for rule in dict(vars()).values() if isinstance(rule, Rule)}

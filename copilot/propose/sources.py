@@ -6,6 +6,7 @@ from copilot.errors import TactfulError
 from copilot.model import open_model
 from copilot.propose import SOURCE_NAMES, Source
 from copilot.propose.automation import Automation
+from copilot.propose.inductions import Inductions
 from copilot.propose.inequalities import Inequalities
 from copilot.propose.memory import Memory
 from copilot.propose.model import LanguageModel
@@ -20,6 +21,7 @@ def open_sources(retrievers: Retrievers, without: Collection[str]) -> list[Sourc
     sources = [
         Automation(),
         Structure(),
+        Inductions(),
         Inequalities(),
         Premises(retrievers),
         Inherited(retrievers),

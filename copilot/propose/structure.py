@@ -91,6 +91,8 @@ def _witnesses(goal: Goal) -> Iterator[Candidate]:
     for a, b in itertools.combinations(numbers[-4:], 2):
         guesses += [(f"{a} + {b}", 0.12), (f"{a} * {b}", 0.1), (f"{b} - {a}", 0.06)]
         guesses += [(f"{a} - {b}", 0.06), (f"{a} + {b} + 1", 0.04)]
+    for rule in goal.witnessing:
+        yield Candidate(f"exact ⟨_, by apply {rule} <;> assumption⟩", rules.WITNESS, 0.2)
     for term, promise in guesses:
         yield Candidate(f"refine ⟨{term}, ?_⟩", rules.WITNESS, promise / 2, promise, 1.5)
         yield Candidate(f"exact ⟨{term}, by omega⟩", rules.OMEGA, promise / 2, cost_ms=2)
@@ -134,6 +136,9 @@ def _eliminations(situation: Situation, h: Hypothesis) -> Iterator[Candidate]:
         yield Candidate(f"rw [← {name}]", rules.RW, weight / 3, weight / 2, seconds=0.1)
     if _defines_function(h.type):
         yield Candidate(f"simp only [{name}] at *", rules.SIMP, 0.4, 0.6, 4)
+    sides = {side.head for side in h.type.parts} if h.head == "Eq" else set()
+    if len(sides) == 1 and re.search(r"\.(cons|some|succ|mk|node|ok|inl|inr)$", min(sides)):
+        yield Candidate(f"injection {name}", rules.CASES, 0.3, 0.3)
     if h.head == "Eq" and any(side.kind == "variable" and not side.parts for side in h.type.parts):
         yield Candidate(f"subst {name}", rules.SUBST, 0.5, 0.6)
     if _BRANCHINGS & h.type.heads and h.head not in ("∀", "→"):
@@ -227,6 +232,12 @@ def _recursions(situation: Situation) -> Iterator[Candidate]:
             )
             yield Candidate(f"unfold {name}", rules.UNFOLD, weight / 2, promise, 2)
             yield Candidate(f"simp only [{name}]", rules.UNFOLD, weight / 2, weight * 0.6, 2)
+
+
+def inductions(situation: Situation) -> list[Candidate]:
+    facts = (h for h in situation.goal.hypotheses if h.is_proof and h.recursive)
+    steps = [*(c for h in facts for c in _eliminations(situation, h)), *_recursions(situation)]
+    return [step for step in steps if step.rule in _INDUCTIONS]
 
 
 class Structure(Source):
