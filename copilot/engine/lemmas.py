@@ -198,7 +198,7 @@ class Lemmas(Source):
     waits_seconds = 0.6
 
     def __init__(self) -> None:
-        self._sources = [Automation(), Structure(), Inductions(eager=True)]
+        self._sources = [Automation(), Structure(), Inductions(None)]
 
     async def propose(self, situation: Situation) -> Iterable[Candidate]:
         scope, goal = situation.site.scope, situation.goal

@@ -13,6 +13,7 @@ from copilot.propose import listed
 CLOSER_SECONDS = 0.25
 LONGEST_SIMP_ONLY = 160
 _STRONG = re.compile(r"(grind|simp_all|simp|omega|aesop)( \[.*\])?")
+_GENERALIZING = re.compile(r" generalizing [^<\n]*?(?= <;>)")
 _FLEXIBLE = re.compile(r"simp(_all)?(?= \[| at |$)")
 # These do not mind when `simp` leaves another normal form after a library update.
 _ROBUST = re.compile(r"simp|grind|omega|aesop|n?linarith|norm_num|ring|decide|tauto|rfl|bv_")
@@ -28,6 +29,8 @@ class Tidier(Polisher):
         proof = await self._shorten(proof, list(dict.fromkeys(closers)))
         if self._typed:
             return proof
+        if not proof.branches and (plain := _GENERALIZING.sub("", proof.tactic)) != proof.tactic:
+            proof = await self._with(proof, plain) or proof
         return await self._steadied(await self._by_constructors(proof, goal))
 
     async def _closed_by(self, proof: Proof, closer: str) -> Proof | None:

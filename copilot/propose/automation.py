@@ -69,7 +69,7 @@ def _enumerations(goal: Goal) -> Iterator[Candidate]:
     # The library can enumerate the bits of a byte, but not the byte.
     opened = "".join(f"obtain ⟨{h.name}⟩ := {h.name}\n" for h in values if h.head == "UInt8")
     chance = 0.3 if opened else 0.1
-    yield Candidate(f"{opened}decide +revert", Rule.of("decide"), chance, 0, 20, 0.5)
+    yield Candidate(f"{opened}decide +revert", Rule.of("decide"), chance, 0, 20, 1.5)
 
 
 def _built_in(situation: Situation) -> Iterator[Candidate]:

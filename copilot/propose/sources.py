@@ -21,7 +21,7 @@ def open_sources(retrievers: Retrievers, without: Collection[str]) -> list[Sourc
     sources = [
         Automation(),
         Structure(),
-        Inductions(),
+        Inductions(None if "premises" in without else retrievers),
         Inequalities(),
         Premises(retrievers),
         Inherited(retrievers),

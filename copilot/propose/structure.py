@@ -11,6 +11,7 @@ from copilot.propose import Candidate, Situation, Source, listed, rules
 _ORDERS = ("LE.le", "LT.lt", "GE.ge", "GT.gt")
 _SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 _INDUCTIONS = (rules.INDUCTION, rules.FUN_INDUCTION)
+_COMPOUNDS = ("And", "Or", "Exists")
 _BRANCHINGS = {"ite", "dite", "cond", "match"}
 
 
@@ -70,6 +71,8 @@ def _introductions(situation: Situation) -> Iterator[Candidate]:
         yield Candidate(f"by_cases {fact} : {condition}", rules.BY_CASES, 0.1, 0.2 * again, 2)
     for discriminant in goal.discriminants:
         yield Candidate(f"cases {fact} : {discriminant}", rules.BY_CASES, 0.1, 0.2 * again, 3)
+        closer = listed("simp_all", situation.own_definitions)
+        yield Candidate(f"cases {fact} : {discriminant} <;> {closer}", rules.SIMP_ALL, 0.3, 0, 15)
 
 
 def _witnesses(goal: Goal) -> Iterator[Candidate]:
@@ -92,11 +95,25 @@ def _witnesses(goal: Goal) -> Iterator[Candidate]:
         guesses += [(f"{a} + {b}", 0.12), (f"{a} * {b}", 0.1), (f"{b} - {a}", 0.06)]
         guesses += [(f"{a} - {b}", 0.06), (f"{a} + {b} + 1", 0.04)]
     for rule in goal.witnessing:
-        yield Candidate(f"exact ⟨_, by apply {rule} <;> assumption⟩", rules.WITNESS, 0.2)
+        yield Candidate(f"exact ⟨_, by apply {rule} <;> assumption⟩", rules.EXACT, 0.5)
+    if goal.witnessing:  # A rule decides the witness.
+        guesses = [(term, promise / 4) for term, promise in guesses]
     for term, promise in guesses:
         yield Candidate(f"refine ⟨{term}, ?_⟩", rules.WITNESS, promise / 2, promise, 1.5)
         yield Candidate(f"exact ⟨{term}, by omega⟩", rules.OMEGA, promise / 2, cost_ms=2)
         yield Candidate(f"exact ⟨{term}, by grind⟩", rules.GRIND, promise / 2, cost_ms=25)
+
+
+def _pattern(goal: Goal, fact: Term, bound: list[str]) -> str:
+    """For `rcases`, to take a fact apart in one step. `bound` gains the names that it uses."""
+    parts = fact.parts if fact.head in _COMPOUNDS else ()
+    if fact.head == "Or" and parts:
+        return " | ".join(_pattern(goal, part, list(bound)) for part in parts)
+    if fact.head == "And" and parts:
+        return f"⟨{', '.join(_pattern(goal, part, bound) for part in parts)}⟩"
+    witness = parts[0] if parts and parts[0].kind == "fun" and parts[0].parts else None
+    bound.append(_fresh(goal, *bound, witness.name if witness else "h")[-1])
+    return f"⟨{bound[-1]}, {_pattern(goal, witness.parts[1], bound)}⟩" if witness else bound[-1]
 
 
 def _eliminations(situation: Situation, h: Hypothesis) -> Iterator[Candidate]:
@@ -114,7 +131,11 @@ def _eliminations(situation: Situation, h: Hypothesis) -> Iterator[Candidate]:
         yield Candidate(f"obtain ⟨{point}, {fact}⟩ := {name}", rules.OBTAIN, 0.8, 0.7)
         yield Candidate(f"obtain ⟨{point}, rfl⟩ := {name}", rules.OBTAIN, 0.5, 0.6)
     elif h.unfolds_to == "Or":
-        yield Candidate(f"rcases {name} with {name} | {name}", rules.RCASES, 0.6, 0.55)
+        yield Candidate(f"rcases {name} with {name} | {name}", rules.RCASES, 0.6, 0.5)
+        if h.head == "Or" and any(part.head in _COMPOUNDS for part in h.type.parts):
+            yield Candidate(
+                f"rcases {name} with {_pattern(goal, h.type, [])}", rules.RCASES, 0.7, 0.7
+            )
     elif h.head in ("∀", "→", "Not"):
         inductive = name.startswith("ih")
         yield Candidate(f"apply {name}", rules.APPLY, 0.5, 0.6 if inductive else 0.4, seconds=0.1)
