@@ -1,5 +1,6 @@
 """The parts of retrieval that need no Lean."""
 
+import math
 from dataclasses import replace
 
 import numpy as np
@@ -12,11 +13,13 @@ from copilot.paths import shipped_models
 from copilot.premises.encoder import load_encoder
 from copilot.premises.fingerprints import all_paths, pattern_paths
 from copilot.premises.library import Library, Postings, View
-from copilot.premises.patterns import closeness
+from copilot.premises.locations import relocated
+from copilot.premises.shapes import contains, distance
 from copilot.premises.source import blank_comments, scan_declarations, with_citations
 from copilot.premises.statement import Declaration, Import, Statement
 from copilot.premises.store import Module
 from copilot.premises.table import Lists, tabulate
+from copilot.text import Document
 
 quick = settings(max_examples=100, derandomize=True, deadline=None)
 terms = st.recursive(
@@ -36,7 +39,10 @@ def substituted(term, values):
 @given(terms, st.tuples(terms, terms, terms))
 def test_a_pattern_matches_its_instances_and_their_paths_include_its_own(pattern, values):
     instance = substituted(pattern, values)
-    assert closeness(Statement([0, 1, 2], [], pattern), Statement([], [], instance)) == 2
+    general = Statement([0, 1, 2], [], pattern)
+    assert distance(general, general) == 0
+    assert distance(general, Statement([], [], instance)) < math.inf
+    assert contains(general, Statement([], [], ["h", instance])) or isinstance(instance, int)
     assert set(pattern_paths(pattern)) <= set(pattern_paths(instance))
     assert set(pattern_paths(pattern)) <= all_paths(["h", 0, instance])
 
@@ -96,6 +102,24 @@ def test_citations_are_read_from_proofs_and_not_from_comments():
     assert "A.two" in one.named
     assert not any(name.endswith("three") for name in one.named)
     assert four.private and "Perm.length_eq" in four.named
+
+
+@quick
+@given(st.permutations(range(4)), st.lists(st.integers(0, 3), min_size=4, max_size=4))
+def test_a_declaration_is_found_wherever_its_block_has_moved(order, gaps):
+    blocks = [
+        "namespace A\n@[simp] theorem t : p := h\nend A\n",
+        "theorem t : p := h\n",
+        "inductive Colour\n  | red\n  | green\n",
+        "@[to_additive] theorem mul_t : p := h\n",
+    ]
+    built = {"A.t": (1, 16), "t": (3, 8), "Colour": (4, 10), "Colour.green": (6, 4)}
+    built |= {"mul_t": (7, 23), "add_t": (7, 2)}
+    text = "".join("-- theorem t\n" * gap + blocks[i] for i, gap in zip(order, gaps, strict=True))
+    for name, (line, column) in built.items():
+        before, now = Document("".join(blocks)), Document(text)
+        found = now.line_column(relocated(now, name, built))
+        assert (now.line(found[0]), found[1]) == (before.line(line), column)
 
 
 def test_the_encoder_reads_signs_and_new_names():

@@ -111,6 +111,55 @@ def test_search_finds(ask, query, wanted):
     assert wanted in names(ask(lambda r, scope, _: r.search(scope, query, 10)))
 
 
+@pytest.mark.parametrize(
+    ("query", "wanted"),
+    [
+        ("2 ^ a ≤ 2 ^ b", "Nat.pow_le_pow_right"),
+        ("2 ^ b ≥ 2 ^ a", "Nat.pow_le_pow_right"),
+        ("2 ^ a * 2 ^ b = _", "Nat.pow_add"),
+        ("n % 3 < 3", "Nat.mod_lt"),
+        ("(n + 1) ^ a ≤ (n + 1) ^ b", "Nat.pow_le_pow_right"),
+        ("n.toUInt8.toUInt16 = n.toUInt16 % 256", "UInt32.toUInt16_toUInt8"),
+        ("Twice a number.", "twice"),
+        (
+            "Checks whether a sum is the left injection inl and, if so, retrieves its contents.",
+            "Sum.getLeft?",
+        ),
+        # A Verso docstring.
+        ("Checks whether the slice (s) begins with the pattern (pat).", "String.Slice.startsWith"),
+    ],
+)
+def test_a_conclusion_or_a_docstring_is_in_the_top_three(ask, query, wanted):
+    assert wanted in names(ask(lambda r, scope, _: r.search(scope, query, 3)))
+
+
+def test_nothing_is_ranked_or_read_on_the_event_loop(ask):
+    """Python's own hook sees every call that the loop's thread makes."""
+    heavy = {"gather_evidence", "find_neighbours", "word_evidence", "distance", "quoted"}
+    heavy |= {"load_encoder", "read_text", "details", "importers_of", "tabulate", "source_of"}
+    called = set()
+
+    def note(frame, event, _):
+        called.add(frame.f_code.co_name)
+
+    async def question(_, scope, goal):
+        retriever = Retriever(scope.project)
+        await retriever.for_goal(scope, goal, 8, wait=True)
+        assert await retriever.similar_theorems(scope, goal, 8)
+        for query in ("2 ^ a ≤ 2 ^ b", "size of a hash map after an insert"):
+            assert await retriever.describe(scope, await retriever.search(scope, query, 3))
+        assert await retriever.location(scope, "Nat.two_mul", "Init.Data.Nat.Basic")
+        await retriever.close()
+
+    sys.setprofile(note)
+    try:
+        ask(question)
+    finally:
+        sys.setprofile(None)
+    assert "for_goal" in called
+    assert not heavy & called
+
+
 @pytest.mark.parametrize("query", ["x * 0 = 1", "", "   ", "(((", "\0"])
 def test_search_finds_nothing(ask, query):
     assert ask(lambda r, scope, _: r.search(scope, query, 10)) == []
@@ -234,11 +283,13 @@ def test_goes_on_when_none_of_our_lean_compiles(tmp_path, monkeypatch):
         async with opened(tmp_path / "Demo.lean", FILE) as (retriever, scope, goal):
             assert not scope.has_plugin
             found = await retriever.search(scope, "List.lenght_reverse", 1)
+            found += await retriever.search(scope, "Twice a number.", 1)
             offered = await retriever.for_goal(scope, goal, 32, wait=True)
             return await retriever.describe(scope, found), names(offered)
 
-    [found], offered = asyncio.run(run())
+    [found, documented], offered = asyncio.run(run())
     assert found.name == "List.length_reverse"
+    assert (documented.name, documented.doc) == ("twice", "Twice a number.")
     assert found.signature.endswith("(as.reverse).length = as.length")
     assert {"Demo.twice_eq", "List.length_reverse"} <= set(offered)
     assert not {"Demo.current", "Demo.later", "Demo.twice_old"} & set(offered)

@@ -31,7 +31,7 @@ def register(commands: Commands) -> None:
     parser.add_argument("--limit", type=int, default=10, help="results to show (default: 10)")
 
 
-def _header(project: "Project") -> str:
+def header_for(project: "Project") -> str:
     """Imports of whole libraries, so that a pattern may use their notation and definitions."""
     roots = [olean.stem for folder in project.olean_roots[:-1] for olean in folder.glob("*.olean")]
     own = [name for name in roots if project.root and (project.root / name).is_dir()]
@@ -46,7 +46,7 @@ async def _search(query: str, file: Path | None, limit: int) -> list["Premise"]:
         if file:
             return await engine.premises(path, text, len(text), query, limit)
         try:
-            header = _header(await engine.workspace.project(path))
+            header = header_for(await engine.workspace.project(path))
             found = await engine.premises(path, header, len(header), query, limit)
         except TactfulError:
             # The libraries are half built or clash. Any other error will come again.

@@ -15,7 +15,7 @@ from copilot.premises.statement import APPLIED_VARIABLE, Statement, Term, head_o
 _MASK = 0xFFFFFFFF
 _MIXER = 0x9E3779B1
 _TYPE_POSITION = 0x51
-_MIRRORED = {"GE.ge": "LE.le", "GT.gt": "LT.lt"}
+MIRRORED = {"GE.ge": "LE.le", "GT.gt": "LT.lt"}
 _SAYS_NOTHING = frozenset((APPLIED_VARIABLE, "Type", "fun"))
 
 ROLE_BITS = 2
@@ -54,10 +54,10 @@ class _Symbol:
 @lru_cache(maxsize=1 << 16)
 def _symbol(symbol: str) -> _Symbol:
     name, *type_names = symbol.split("\t")
-    key = key_of(_MIRRORED.get(name, name))
+    key = key_of(MIRRORED.get(name, name))
     types = tuple(map(key_of, type_names))
     features = (key, *types, *(_link(key, _TYPE_POSITION, type_) for type_ in types))
-    return _Symbol(key, types, () if name in _SAYS_NOTHING else features, name in _MIRRORED)
+    return _Symbol(key, types, () if name in _SAYS_NOTHING else features, name in MIRRORED)
 
 
 def symbols_of(*terms: Term) -> set[int]:

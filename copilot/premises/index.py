@@ -9,13 +9,16 @@ import time
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
+
+from threadpoolctl import threadpool_limits
 
 from copilot.errors import TactfulError
 from copilot.lean.build import BuildError, build_library
 from copilot.lean.toolchain import Project
 from copilot.paths import cache_dir
-from copilot.premises.encoder import ENCODER_VARIABLE, load_encoder
+from copilot.premises.encoder import ENCODER_VARIABLE, Encoder, load_encoder
 from copilot.premises.indexing import Job
 from copilot.premises.library import RANKING_LISTS, Library
 from copilot.premises.modules import built_modules, reachable
@@ -33,6 +36,8 @@ _TOO_LARGE_TO_KEEP = 150_000
 
 
 class Index:
+    library: Library
+
     def __init__(
         self,
         project: Project,
@@ -45,13 +50,27 @@ class Index:
         self._project = project
         self._on_progress = on_progress
         self._encoder_name = os.environ.get(ENCODER_VARIABLE)
-        self.encoder = load_encoder(self._encoder_name)
-        self.library = Library([], tabulate([], self.encoder), [])
+        self._opening = asyncio.Lock()
         self._job: Job | None = None
         self._wanted: dict[str, None] = {}
         self._covered: set[str] = set()
         self._checked = 0.0
         self._update: asyncio.Task[None] | None = None
+
+    @cached_property
+    def encoder(self) -> Encoder:
+        # The matrices are small, and a pool of threads would only spin against Lean.
+        threadpool_limits(1, "blas")
+        return load_encoder(self._encoder_name)
+
+    def _empty(self) -> Library:
+        return Library([], tabulate([], self.encoder), [])
+
+    async def open(self) -> None:
+        """Loads the encoder, off the event loop. There is a `library` from then on."""
+        async with self._opening:
+            if not hasattr(self, "library"):
+                self.library = await asyncio.to_thread(self._empty)
 
     @property
     def store(self) -> Path | None:
@@ -90,6 +109,7 @@ class Index:
 
     async def _bring_up_to_date(self) -> None:
         try:
+            await self.open()
             if self._job is None:
                 self._job = await asyncio.to_thread(self._plan)
             if await asyncio.to_thread(self._is_stale):
@@ -130,7 +150,7 @@ class Index:
             if modules != self.library.modules:
                 async with self._loading:
                     if len(self.library.table) > _TOO_LARGE_TO_KEEP:
-                        self._replace(self._read(self._job.store, []))
+                        self._replace(await asyncio.to_thread(self._empty))
                     self._replace(await asyncio.to_thread(self._read, self._job.store, modules))
         except ModuleChangedError:
             return False

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import groupby
 
 import faiss
 import numpy as np
@@ -11,7 +12,8 @@ from scipy.sparse import csr_array
 
 from copilot.premises.fingerprints import key_of
 from copilot.premises.modules import visible
-from copilot.premises.store import Module
+from copilot.premises.statement import Statement
+from copilot.premises.store import Module, Store
 from copilot.premises.table import Flag, Keys, Lists, Mask, Rows, Scores, Table, spans
 
 RANKING_LISTS = ("symbols", "paths", "name_words", "named", "used")
@@ -117,6 +119,14 @@ class Library:
         rows = self.rows_of(module)
         found = np.flatnonzero(self.table.facts["key"][rows.start : rows.stop] == key_of(name))
         return rows[found[0]] if len(found) else None
+
+    def details(self, store: Store, rows: Rows) -> list[tuple[Statement, str]]:
+        """The statement and documentation of each row. Ascending rows are read fastest."""
+        found = []
+        for number, some in groupby(rows, self.module_of.__getitem__):
+            first = self.starts[number]
+            found += store.details(self.modules[number], [row - first for row in some])
+        return found
 
     def nearest(self, vector: Scores, among: NDArray[np.uint8], count: int) -> Rows:
         """The rows closest to `vector` (whole numbers), of those set in the bitmap `among`."""

@@ -1,31 +1,47 @@
 """Search by pattern. Lean reads the pattern, and matches it against whatever the file can see."""
 
+import asyncio
+import math
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
 
 from copilot.lean.scope import Scope
 from copilot.premises.fingerprints import key_of, symbols_of
-from copilot.premises.library import best
+from copilot.premises.library import Library, best
 from copilot.premises.place import Place
+from copilot.premises.shapes import contains, distance, generalised
 from copilot.premises.statement import KINDS, Statement, Term, subterms
 from copilot.premises.table import Mask, Rows, Scores
 from copilot.premises.wordsearch import WordIndex
 
 _IMPORTED_LIMIT, _OTHER_LIMIT, _TYPES_LIMIT = 1000, 200, 4
+# How deep a more general lemma must agree with the pattern, and how many such are looked at.
+_GENERAL_LIMITS = ((math.inf, 500), (2, 200))
+_CONCLUDES = 2
+CONCLUDING = 0.5
+"""A lemma scores above this if it concludes the pattern, and below if it only contains it."""
+_UP_TO_UNFOLDING, _DISTANCE_WEIGHT = 3.0, 6.0
 _LEAN_LIKE = re.compile(r"[^\w\s.,'?!:-]|\s-\s|::|(?<!\S)_(?!\S)|\w\.\w+\S*\s+\S")
-_FIELD = re.compile(r"(?:\b[a-z]\w*|[)\]])\.([a-z][\w'?!]*)")
+_FIELD = re.compile(r"(?:\b[a-z][\w']*|[)\]][?!]?)\.([A-Za-z][\w'?!]*)")
 
 
 def may_be_pattern(query: str) -> bool:
     return _LEAN_LIKE.search(query) is not None
 
 
-def _types_with_fields(place: Place, index: WordIndex, pattern: str, types: Rows) -> list[str]:
+def has_fields(query: str) -> bool:
+    """Then the pattern's types had to be guessed."""
+    return _FIELD.search(query) is not None
+
+
+def _types_with_fields(place: Place, index: WordIndex, pattern: str) -> list[str]:
     """The types that `l` might have in `l.length`, those with the most lemmas first."""
     fields = _FIELD.findall(pattern)
-    names = [place.name(row) for row in types] if fields else []
+    imported = np.where(place.view.seen, place.library.table.facts["kind"], 0)
+    types = np.concatenate((imported, place.own.facts["kind"])) == KINDS.index("inductive")
+    names = [place.name(row) for row in np.flatnonzero(types)] if fields else []
     keys = [key_of(f"{name}.{field}") for name in names for field in fields]
     found = place.find(np.array(keys, np.uint32)).reshape(len(names), len(fields)) >= 0
     uses = index.library.symbols.counts(np.array([key_of(name) for name in names], np.uint32))
@@ -35,88 +51,89 @@ def _types_with_fields(place: Place, index: WordIndex, pattern: str, types: Rows
     return sorted(ranked, key=ranked.__getitem__, reverse=True)[:_TYPES_LIMIT]
 
 
-def _having_symbols(place: Place, readings: Sequence[Statement]) -> Mask:
-    library = place.library
+def _having_symbols(library: Library, terms: Iterable[Sequence[Term]]) -> Mask:
+    """The rows that have every symbol of one of the lists of terms."""
     possible = np.zeros(len(library.table), np.bool_)
-    for reading in readings:
-        keys = np.fromiter(symbols_of(*reading.hypotheses, reading.conclusion), np.uint32)
+    for some in terms:
+        keys = np.fromiter(symbols_of(*some), np.uint32)
         counts = np.bincount(library.symbols.rows(keys), minlength=len(possible))
-        possible |= counts >= len(keys)
+        possible |= counts >= max(len(keys), 1)
     return possible
 
 
-def _fits(pattern: Term, term: Term, free: int, values: dict[int, Term]) -> bool:
-    """Variables numbered from `free` up are bound inside the pattern, and fit only variables."""
-    if isinstance(pattern, int):
-        possible = pattern < free or isinstance(term, int)
-        return pattern < 0 or (possible and values.setdefault(pattern, term) == term)
-    if isinstance(term, int) or len(pattern) != len(term):
-        return False
-    (symbol, *types), (other, *other_types) = pattern[0].split("\t"), term[0].split("\t")
-    return (
-        symbol == other
-        and set(types) <= set(other_types)
-        and all(_fits(p, t, free, values) for p, t in zip(pattern[1:], term[1:], strict=True))
-    )
+def _merits(index: WordIndex, place: Place) -> Scores:
+    """Of the lemmas that match, the one that says least besides is most likely the one meant."""
+    imported = 0.3 * np.log1p(index.citations) - 3 * np.log(place.library.lengths)
+    return np.concatenate((imported, np.zeros(len(place.own))))
 
 
-def closeness(pattern: Statement, lemma: Statement) -> int:
-    """As in `Queries.lean`, but by shape alone: Lean has not loaded what is not imported."""
-    free = len(pattern.variables) + len(pattern.hypotheses)
-    conclusions = [lemma.conclusion]
-    if lemma.shape != "other" and not isinstance(lemma.conclusion, int):
-        conclusions.append([lemma.conclusion[0], *lemma.conclusion[:0:-1]])
-    for conclusion in conclusions:
-        values: dict[int, Term] = {}
-        if _fits(pattern.conclusion, conclusion, free, values) and all(
-            any(_fits(needed, given, free, dict(values)) for given in lemma.hypotheses)
-            for needed in pattern.hypotheses
-        ):
-            return 2
-    within = (term for part in lemma.terms for term in subterms(part))
-    anywhere = any(_fits(pattern.conclusion, term, free, {}) for term in within)
-    return int(anywhere and not pattern.hypotheses)
+def _candidates(
+    index: WordIndex, place: Place, readings: Sequence[Statement], allowed: Mask
+) -> tuple[Rows, Rows]:
+    """The rows for Lean to look at, and all that are worth comparing by shape, ascending."""
+    library, seen = place.library, place.view.seen
+    merits, own = _merits(index, place), np.arange(len(place.own)) + place.first_own
+
+    def most_promising(mask: Mask, limit: int, promise: Scores = merits) -> Rows:
+        rows = np.flatnonzero(mask & allowed)
+        return rows[best(promise[rows], limit)]
+
+    terms = [[*reading.hypotheses, reading.conclusion] for reading in readings]
+    possible = _having_symbols(library, terms)
+    for_lean = np.concatenate((most_promising(possible & seen, _IMPORTED_LIMIT), own))
+    found = [for_lean, most_promising(possible & ~seen, _OTHER_LIMIT)]
+    keys = np.fromiter(symbols_of(*(term for some in terms for term in some)), np.uint32)
+    shared = np.bincount(library.symbols.rows(keys), minlength=len(seen))
+    promise = merits[: len(seen)] + 2 * np.log1p(shared)
+    for depth, limit in _GENERAL_LIMITS:
+        general = _having_symbols(library, ([generalised(r.conclusion, depth)] for r in readings))
+        found.append(most_promising(general & ~possible, limit, promise))
+    return for_lean, np.unique(np.concatenate(found))
+
+
+def _score(
+    readings: Sequence[Statement], lemma: Statement, level: int | None, merit: float
+) -> float:
+    """Zero for no match. `level` is the answer of `Queries.lean`, where Lean was asked."""
+    far = min(distance(reading, lemma) for reading in readings)
+    if level == _CONCLUDES:
+        far = min(far, _UP_TO_UNFOLDING)
+    if far < math.inf:
+        # To Lean, a numeral without a type is a natural number.
+        natural = any(node[0].endswith("\tNat") for node in subterms(lemma.conclusion))
+        return CONCLUDING + math.exp((merit - _DISTANCE_WEIGHT * far - (not natural) / 2) / 20) / 2
+    within = any(contains(r, lemma) for r in readings) if level is None else level
+    return math.exp(merit / 4) / 2 if within else 0.0
 
 
 async def match_pattern(
     scope: Scope,
-    place: Place,
     index: WordIndex,
+    place: Place,
     query: str,
     allowed: Mask,
     statements_of: Callable[[Rows], list[Statement]],
-) -> tuple[Rows, Scores] | None:
+) -> list[tuple[int, float]] | None:
     """The rows that match, best first, or None if Lean does not read `query` as a term."""
-    table, seen = place.library.table, place.view.seen
-    own = np.arange(len(place.own)) + place.first_own
-    kinds = np.concatenate((np.where(seen, table.facts["kind"], 0), place.own.facts["kind"]))
-    types = _types_with_fields(
-        place, index, query, np.flatnonzero(kinds == KINDS.index("inductive"))
-    )
+    types = await asyncio.to_thread(_types_with_fields, place, index, query)
     question = {"pattern": query.strip().removeprefix("⊢"), "types": types}
     readings = [Statement(*parts) for parts in await scope.call("premises/pattern", question)]
     readings = [reading for reading in readings if symbols_of(reading.conclusion)]
     if not readings:
         return None
-    possible = _having_symbols(place, readings) & allowed
-    # Of the lemmas that match, the one that says least besides is most likely the one meant.
-    merit = np.concatenate(
-        (0.3 * np.log1p(index.citations) - 3 * np.log(place.library.lengths), np.zeros(len(own)))
+    for_lean, rows = await asyncio.to_thread(_candidates, index, place, readings, allowed)
+    names = [place.name(row) for row in for_lean]
+    answers, lemmas = await asyncio.gather(
+        scope.call("premises/match", question | {"names": names}),
+        asyncio.to_thread(statements_of, rows),
     )
+    levels = dict(zip(for_lean, answers, strict=True))
 
-    def most_promising(mask: Mask, limit: int) -> Rows:
-        rows = np.flatnonzero(mask)
-        return rows[best(merit[rows], limit)]
+    def rank() -> list[tuple[int, float]]:
+        merits = np.minimum(_merits(index, place)[rows], 0)
+        each = zip(rows, lemmas, merits, strict=True)
+        scores = np.array([_score(readings, lemma, levels.get(row), m) for row, lemma, m in each])
+        order = best(scores, np.count_nonzero(scores))
+        return list(zip(rows[order], scores[order], strict=True))
 
-    imported = np.concatenate((most_promising(possible & seen, _IMPORTED_LIMIT), own))
-    others = most_promising(possible & ~seen, _OTHER_LIMIT)
-    names = [place.name(row) for row in imported]
-    levels = [
-        level or 0 for level in await scope.call("premises/match", question | {"names": names})
-    ]
-    levels += [max(closeness(r, lemma) for r in readings) for lemma in statements_of(others)]
-    rows, level = np.concatenate((imported, others)), np.array(levels)
-    rows, level = rows[level > 0], level[level > 0]
-    scores = (level - 1 + np.exp(np.minimum(merit[rows], 0) / 4)) / 2
-    order = best(scores, len(scores))
-    return rows[order], scores[order]
+    return await asyncio.to_thread(rank)

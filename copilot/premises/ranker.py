@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 from itertools import count, takewhile
 from pathlib import Path
 
@@ -9,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 from safetensors.numpy import load_file, save_file
 
+from copilot.paths import shipped_models
 from copilot.premises.library import best
 from copilot.premises.signals import Evidence
 from copilot.premises.table import Rows, Scores
@@ -46,3 +48,8 @@ class Ranker:
         odds = np.exp(logits - logits.max())
         order = best(logits, limit)
         return evidence.rows[order], odds[order] / odds.sum()
+
+
+@cache
+def shipped_ranker(name: str) -> Ranker:
+    return Ranker.load(shipped_models() / f"{name}.safetensors")

@@ -17,6 +17,7 @@ from copilot.premises.source import (
     blank_comments,
     guess_statement,
     scan_declarations,
+    written_doc,
 )
 from copilot.premises.statement import Declaration, Import
 
@@ -64,14 +65,30 @@ class References:
             {_PRIVATE.sub("", name): found for name, found in mentions.items()},
         )
 
+    def doc_in(self, lines: list[str], declaration: str, line: int) -> str:
+        """The docstring in a source that still has the declaration's name on that line."""
+        if line >= len(lines) or declaration.rpartition(".")[2] not in lines[line]:
+            return ""
+        first = min(self.first_lines.get(declaration, line), line)
+        # That of a field is no part of its declaration.
+        if first and lines[first - 1].rstrip().endswith("-/") and "/--" not in lines[first]:
+            first = next((i for i in range(first - 1, -1, -1) if "/-" in lines[i]), first)
+        return written_doc("\n".join(lines[first : line + 1]))
+
     def named_in(self, declaration: str) -> tuple[str, ...]:
         return tuple(dict.fromkeys(name for name, _, _ in self.mentions.get(declaration, ())))
+
+
+def _source(project: Project, module: str) -> str:
+    path = project.source_of(module)
+    return path.read_text("utf-8", "replace") if path else ""
 
 
 class OleanReader:
     """Talks to `TactfulIndex.lean`, and starts it again if a damaged file brings it down."""
 
     def __init__(self, project: Project, indexer: Path) -> None:
+        self._project = project
         self._command = [str(project.toolchain.lean), f"--plugin={indexer}"]
         roots = os.pathsep.join(map(str, project.olean_roots))
         self._environment = {**project.environment, "LEAN_PATH": roots}
@@ -121,10 +138,16 @@ class OleanReader:
     def declarations(self, module: str, olean: str) -> list[Declaration]:
         self._send("declarations", module)
         references = References.read(olean)
-        return [
-            Declaration.from_json({**fields, "named": references.named_in(fields["name"])})
-            for fields in self._receive()
-        ]
+        lines = _source(self._project, module).split("\n")
+        declarations = []
+        for fields in self._receive():
+            name = fields["name"]
+            # Lean keeps a Verso docstring apart from the others, in a form that changes often.
+            fields["doc"] = fields["doc"] or references.doc_in(lines, name, fields["line"])
+            declarations.append(
+                Declaration.from_json({**fields, "named": references.named_in(name)})
+            )
+        return declarations
 
 
 class SourceReader:
@@ -137,26 +160,19 @@ class SourceReader:
         return (*References.read(olean).imports, Import("Init", module.split(".")[0] != "Init"))
 
     def declarations(self, module: str, olean: str) -> list[Declaration]:
-        source = self._project.source_of(module)
-        if source is None:
-            return []
-        text = source.read_text("utf-8", "replace")
-        code, references = blank_comments(text), References.read(olean)
-        lines, code_lines = text.split("\n"), code.split("\n")
+        text, references = _source(self._project, module), References.read(olean)
+        code_lines = blank_comments(text).split("\n")
         declarations = []
-        for declaration in scan_declarations(code)[0]:
+        for declaration in scan_declarations(text)[0]:
             name, line = declaration.name, declaration.line
             header = without_body("\n".join(code_lines[line : line + 20]))
             end = (line + header.count("\n"), len(header.rpartition("\n")[2]))
             constants = [c for c, *at in references.mentions.get(name, ()) if tuple(at) < end]
             context, _, conclusion = header.rpartition(" : ")
-            above = "\n".join(lines[references.first_lines.get(name, line) : line + 1])
-            doc = re.search(r"/--(.*?)-/", above, re.S)
             declarations.append(
                 replace(
                     declaration,
                     statement=guess_statement(context, conclusion, constants),
-                    doc=doc[1].strip() if doc else "",
                     named=references.named_in(name),
                 )
             )

@@ -3,26 +3,25 @@
 import asyncio
 import math
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cache, lru_cache
+from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from copilot.lean.goals import Goal
 from copilot.lean.scope import Scope
 from copilot.lean.textual.source import header
 from copilot.lean.toolchain import Project
-from copilot.paths import shipped_models
 from copilot.premises.index import Index, Progress
 from copilot.premises.library import Library, View
-from copilot.premises.modules import built_modules, importers_of, packaged
-from copilot.premises.patterns import match_pattern, may_be_pattern
+from copilot.premises.locations import relocated
+from copilot.premises.modules import built_modules, packaged
 from copilot.premises.place import Place, tabulate_file
 from copilot.premises.premise import Premise
-from copilot.premises.ranker import Ranker
+from copilot.premises.ranker import shipped_ranker
+from copilot.premises.search import Search
 from copilot.premises.signals import Query, find_neighbours, gather_evidence
 from copilot.premises.source import (
     blank_comments,
@@ -34,13 +33,17 @@ from copilot.premises.source import (
 )
 from copilot.premises.statement import KINDS, Declaration, Statement
 from copilot.premises.store import Store
-from copilot.premises.table import SHAPES, Rows, Scores
-from copilot.premises.wordsearch import WordIndex, word_evidence
+from copilot.premises.table import SHAPES
+from copilot.premises.wordsearch import WordIndex
+from copilot.text import Document
 
 _FILES_KEPT = 8
 _RESCAN_SECONDS = 5.0
 # A few names may turn out not to resolve, so a few more than were asked for are tried.
 _SPARE = 4
+
+Location = tuple[Path, int, int]
+"""A file, and a line and a character in it as an editor counts them."""
 
 
 @dataclass
@@ -56,11 +59,6 @@ class _File:
     descriptions: dict[str, tuple[str | None, str | None]] = field(default_factory=dict)
 
 
-@cache
-def _ranker(name: str) -> Ranker:
-    return Ranker.load(shipped_models() / f"{name}.safetensors")
-
-
 def _namespace(name: str) -> str:
     return name.removeprefix("[anonymous]")
 
@@ -74,8 +72,6 @@ async def as_written(scope: Scope, names: list[str], goal: Goal | None) -> list[
 
 class Retriever:
     def __init__(self, project: Project, on_progress: Progress | None = None) -> None:
-        # The matrices are small, and a pool of threads would only spin against Lean.
-        threadpool_limits(1, "blas")
         self._project = project
         self._index = Index(project, on_progress, self._forget_library)
         self._files: dict[tuple[Path, tuple[str, ...], str], _File] = {}
@@ -94,64 +90,75 @@ class Retriever:
 
     async def for_goal(self, scope: Scope, goal: Goal, limit: int, *, wait: bool) -> list[Premise]:
         """The lemmas in scope that a proof of `goal` is most likely to cite, best first."""
-        file, place, query = await self._pose(scope, goal, wait=wait)
-        rows, scores = _ranker("ranker").rank(gather_evidence(place, query), limit + _SPARE)
-        return (await self._premises(scope, goal, file, place, rows, scores))[:limit]
+        file, place, statement = await self._pose(scope, goal, wait=wait)
+
+        def rank() -> dict[int, float]:
+            evidence = gather_evidence(place, Query.of(statement, self._index.encoder))
+            return dict(zip(*shipped_ranker("ranker").rank(evidence, limit + _SPARE), strict=True))
+
+        return (await self._premises(scope, goal, file, place, await asyncio.to_thread(rank)))[
+            :limit
+        ]
 
     async def similar_theorems(
         self, scope: Scope, goal: Goal, limit: int
     ) -> list[tuple[str, Path, int]]:
-        """The name, file and line of the theorems in scope that are most like `goal`."""
-        file, place, query = await self._pose(scope, goal, wait=False)
-        rows = find_neighbours(place, query)[0].rows[:limit]
-        named = [(place.name(row), place.module(row) or file.module) for row in rows]
-        located = ((name, self._locate(scope, file, name, module)) for name, module in named)
-        return [(name, at[0], at[1]) for name, at in located if at]
+        """The name, file and line of the theorems in scope that are most like `goal`.
 
-    async def search(self, scope: Scope, query: str, limit: int) -> list[Premise]:
-        """Declarations of any built package that fit some words, a name or a pattern."""
+        The line of an imported one is that at its build.
+        """
+        _, place, statement = await self._pose(scope, goal, wait=False)
+
+        def find() -> list[tuple[str, Path, int]]:
+            neighbours, _ = find_neighbours(place, Query.of(statement, self._index.encoder))
+            found = []
+            for row in neighbours.rows[:limit]:
+                module = place.module(row)
+                if path := self._project.source_of(module) if module else scope.path:
+                    found.append((place.name(row), path, int(place.facts_of(row)["line"])))
+            return found
+
+        return await asyncio.to_thread(find)
+
+    async def search(
+        self, scope: Scope, query: str, limit: int, end: Scope | None = None
+    ) -> list[Premise]:
+        """Declarations of any built package that fit some words, a name or a pattern.
+
+        With the scope at the file's `end`, so do the file's own that come after `scope`.
+        """
         # A search box asks at every key, and walking Mathlib's folders costs more than the search.
         if rescan := time.monotonic() > self._scanned + _RESCAN_SECONDS:
-            built = await asyncio.to_thread(built_modules, self._project.olean_roots)
-            self._packaged = packaged(built)
+            roots = self._project.olean_roots
+            self._packaged = await asyncio.to_thread(lambda: packaged(built_modules(roots)))
         await self._index.ensure([*scope.imports, *self._packaged], recheck=rescan)
         if rescan:
             self._scanned = time.monotonic()
-        file = await self._file(scope)
-        place = await self._place(scope, file, file.namespace)
-        library = place.library
+        end = end or scope
+        file = await self._file(end)
+        place = await self._place(end, file, file.namespace)
         words = self._words
-        if words is None or words.library is not library:
-            words = self._words = await asyncio.to_thread(self._index_words, library)
-        # Importing a module that imports this one would make a cycle.
-        barred = importers_of(file.module, library.by_name)
-        usable = np.array([module.name not in barred for module in library.modules], np.bool_)
-        allowed = library.offered & usable[library.module_of]
-        if (exact := library.find_name(query.strip())) is not None:
-            allowed[exact] = usable[library.module_of[exact]]
-        found = None
-        if scope.has_plugin and may_be_pattern(query):
-            found = await match_pattern(
-                scope, place, words, query, allowed, lambda rows: self._statements(library, rows)
-            )
-        if found is None:
-            evidence = await asyncio.to_thread(
-                word_evidence, words, place, query.strip(), allowed, self._index.encoder
-            )
-            found = _ranker("search").rank(evidence, limit + _SPARE)
-        rows, scores = (part[: limit + _SPARE] for part in found)
-        return (
-            await self._premises(
-                scope, None, file, place, np.asarray(rows, np.intp), np.asarray(scores, float)
-            )
-        )[:limit]
+        if words is None or words.library is not place.library:
+            words = self._words = await asyncio.to_thread(self._index_words, place.library)
+        search = Search(
+            query.strip(),
+            file.module,
+            place,
+            file.declarations,
+            words,
+            self._index.encoder,
+            self._store,
+        )
+        found = await search.results(scope, limit + _SPARE)
+        return (await self._premises(end, None, file, place, found))[:limit]
 
     async def names(self, scope: Scope) -> tuple[str, list[str]]:
         """The current namespace, and the full name of every declaration in scope that is ready."""
         file = await self._file(scope)
         place = await self._place(scope, file, file.namespace)
         imported = np.flatnonzero(place.view.seen[: place.first_own])
-        return file.namespace, [*map(place.name, imported.tolist()), *place.own.names]
+        names = await asyncio.to_thread(lambda: [*map(place.name, imported.tolist())])
+        return file.namespace, names + place.own.names
 
     async def describe(self, scope: Scope, premises: Sequence[Premise]) -> list[Premise]:
         """With signatures and documentation: Lean's where it has them, else the source's."""
@@ -168,55 +175,74 @@ class Retriever:
         file.descriptions |= known
         return [replace(p, signature=known[p.name][0], doc=known[p.name][1]) for p in premises]
 
-    async def location(self, scope: Scope, name: str, module: str) -> tuple[Path, int, int] | None:
-        """Where a name is declared: the file, and its line and character, counted from 0."""
+    async def location(self, scope: Scope, name: str, module: str) -> Location | None:
+        """Where a name is declared, be that above `scope` or in a saved file."""
         file = await self._file(scope)
         if module != file.module:
-            await self._index.ensure([module])
-        return self._locate(scope, file, name, module)
+            return await self.built_location(name, module, {})
+        found = self._declared(scope, file, name, module)
+        return found and (found[0], *found[1].to_utf16(found[2]))
 
-    def _locate(
+    async def built_location(
+        self, name: str, module: str, opened: Mapping[Path, Document]
+    ) -> Location | None:
+        """Where a name of a built module is now. The `opened` texts stand in for their files."""
+        await self._index.ensure([module])
+        found = await asyncio.to_thread(self._in_source, name, module, opened)
+        return found and (found[0], *found[1].to_utf16(found[2]))
+
+    def _declared(
         self, scope: Scope, file: _File, name: str, module: str
-    ) -> tuple[Path, int, int] | None:
-        if module == file.module:
-            own = (d for d in file.declarations if d.name == name)
-            return next(((scope.path, d.line, d.column) for d in own), None)
-        library = self._index.library
-        row, source = library.row_of(name, module), self._project.source_of(module)
-        if row is None or source is None:
+    ) -> tuple[Path, Document, int] | None:
+        if module != file.module:
+            return self._in_source(name, module, {})
+        document, own = (
+            Document(scope.text_before),
+            (d for d in file.declarations if d.name == name),
+        )
+        return next(((scope.path, document, document.offset(d.line, d.column)) for d in own), None)
+
+    def _in_source(
+        self, name: str, module: str, opened: Mapping[Path, Document]
+    ) -> tuple[Path, Document, int] | None:
+        library, path = self._index.library, self._project.source_of(module)
+        if path is None or library.row_of(name, module) is None:
             return None
-        facts = library.table.facts[row]
-        return source, int(facts["line"]), int(facts["column"])
+        table = library.table
+        built = {
+            table.names[row]: (int(table.facts["line"][row]), int(table.facts["column"][row]))
+            for row in library.rows_of(module)
+        }
+        document = opened.get(path.resolve()) or Document(path.read_text("utf-8-sig", "replace"))
+        return path, document, relocated(document, name, built)
 
     def _quote(self, scope: Scope, file: _File, premise: Premise) -> tuple[str | None, str | None]:
         signature = None
-        if location := self._locate(scope, file, premise.name, premise.module):
-            path, line, column = location
-            text = scope.text_before if path == scope.path else path.read_text("utf-8", "replace")
-            signature = header_at(text, line, column, premise.name)
+        if found := self._declared(scope, file, premise.name, premise.module):
+            signature = header_at(found[1].text, *found[1].line_column(found[2]), premise.name)
+        if premise.module == file.module:
+            return signature, next(
+                (d.doc for d in file.declarations if d.name == premise.name), None
+            ) or None
         library = self._index.library
-        row = library.row_of(premise.name, premise.module)
-        if row is None or premise.module == file.module:
+        if (row := library.row_of(premise.name, premise.module)) is None:
             return signature, None
-        return signature, self._details(library, np.array([row]))[0][1] or None
+        with Store.open(self._store) as store:
+            return signature, library.details(store, np.array([row]))[0][1] or None
 
-    def _details(self, library: Library, rows: Rows) -> list[tuple[Statement, str]]:
+    @property
+    def _store(self) -> Path:
         assert self._index.store is not None
-        numbers = library.module_of[rows]
-        with Store.open(self._index.store) as store:
-            details = {number: store.details(library.modules[number]) for number in set(numbers)}
-        return [details[n][row - library.starts[n]] for n, row in zip(numbers, rows, strict=True)]
-
-    def _statements(self, library: Library, rows: Rows) -> list[Statement]:
-        return [statement for statement, _ in self._details(library, rows)]
+        return self._index.store
 
     def _index_words(self, library: Library) -> WordIndex:
-        assert self._index.store is not None
-        with Store.open(self._index.store) as store:
+        with Store.open(self._store) as store:
             modules = library.modules
             return WordIndex(library, store.lists(modules, "text_words"), store.vocabulary(modules))
 
-    async def _pose(self, scope: Scope, goal: Goal, *, wait: bool) -> tuple[_File, Place, Query]:
+    async def _pose(
+        self, scope: Scope, goal: Goal, *, wait: bool
+    ) -> tuple[_File, Place, Statement]:
         moved = (scope.path, scope.imports, scope.text_before) not in self._files
         if wait:
             await self._index.ensure(scope.imports, recheck=moved)
@@ -235,10 +261,11 @@ class Retriever:
         place = await self._place(scope, file, namespace)
         if not scope.has_plugin:
             statement = place.without_unknown_names(statement)
-        return file, place, Query.of(statement, self._index.encoder)
+        return file, place, statement
 
     async def _file(self, scope: Scope) -> _File:
         key = (scope.path, scope.imports, scope.text_before)
+        await self._index.open()
         async with self._preparing:
             file = self._files.pop(key, None) or await self._read_file(scope)
             self._files[key] = file
@@ -250,7 +277,9 @@ class Retriever:
         module = self._project.module_name(scope.path) or scope.path.stem
         code = await asyncio.to_thread(blank_comments, scope.text_before)
         if not scope.has_plugin:
-            return _File(module, *await asyncio.to_thread(scan_declarations, code), code)
+            return _File(
+                module, *await asyncio.to_thread(scan_declarations, scope.text_before), code
+            )
         answer = await scope.call("premises/file", {})
         declarations = [Declaration.from_json(fields) for fields in answer["declarations"]]
         return _File(module, declarations, _namespace(answer["namespace"]), code)
@@ -291,12 +320,12 @@ class Retriever:
         return Place(view, own, namespace)
 
     async def _premises(
-        self, scope: Scope, goal: Goal | None, file: _File, place: Place, rows: Rows, scores: Scores
+        self, scope: Scope, goal: Goal | None, file: _File, place: Place, scores: dict[int, float]
     ) -> list[Premise]:
-        names = [place.name(row) for row in rows]
+        names = [place.name(row) for row in scores]
         texts = await as_written(scope, names, goal)
         premises = []
-        for row, name, text, score in zip(rows, names, texts, scores, strict=True):
+        for (row, score), name, text in zip(scores.items(), names, texts, strict=True):
             imported = bool(row >= place.first_own or place.view.seen[row])
             if imported and text is None:
                 continue

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from copilot.lean.names import IDENTIFIER
 from copilot.lean.textual import source
-from copilot.lean.textual.source import without_body
+from copilot.lean.textual.source import Heading, without_body
 from copilot.premises.statement import Declaration, Statement, Term, constants_in
 from copilot.premises.words import CONSTANT_OF_NOTATION, TOKEN
 from copilot.text import Document
@@ -85,34 +85,55 @@ def guess_from_text(context: str, conclusion: str, namespaces: Iterable[str]) ->
     return guess_statement(context, conclusion, sorted(names))
 
 
-def scan_declarations(code: str) -> tuple[list[Declaration], str]:
-    """The named declarations in comment-free `code`, and the namespace at its end."""
+def written_doc(text: str) -> str:
+    """The first docstring in `text`. Verso's roles, as in {name}`x`, are left out."""
+    doc = re.search(r"/--(.*?)-/", text, re.S)
+    return re.sub(r"(?<![\w`])\{[a-z][^{}`\n]*\}(?=`\S)", "", doc[1]).strip() if doc else ""
+
+
+def named_headings(code: str) -> tuple[list[tuple[str, int, Heading]], str]:
+    """Each full name that comment-free `code` declares, with its offset, and the last namespace."""
     scopes: list[str] = []
-    declarations = []
-    opened, document = opened_namespaces(code), Document(code)
+    named = []
     for command in source.headings(code):
         if command.keyword == "end":
             del scopes[-1:]
         elif command.keyword in ("namespace", "section", "mutual"):
             scopes.append(command.name or "" if command.keyword == "namespace" else "")
-        elif command.name and command.keyword in _KINDS:
-            text = code[command.start : command.stop]
-            modifiers = text.partition(command.keyword)[0]
-            start = text.index(command.name, len(modifiers) + len(command.keyword))
-            name = ".".join([*filter(None, scopes), command.name]).rpartition("_root_.")[2]
-            context, _, conclusion = without_body(text[start:]).rpartition(" : ")
+        elif command.name and command.keyword in (*_KINDS, "instance"):
+            keyword = re.compile(rf"\b{command.keyword} +(?={re.escape(command.name)})")
+            if found := keyword.search(code, command.start, command.stop):
+                name = ".".join([*filter(None, scopes), command.name]).rpartition("_root_.")[2]
+                named.append((name, found.end(), command))
+    return named, ".".join(filter(None, scopes))
+
+
+def scan_declarations(text: str) -> tuple[list[Declaration], str]:
+    """The named declarations in `text`, and the namespace at its end."""
+    code = blank_comments(text)
+    named, namespace = named_headings(code)
+    opened, document, declarations = opened_namespaces(code), Document(code), []
+    for name, start, command in named:
+        if command.keyword in _KINDS:
+            modifiers = code[command.start : start]
+            context, _, conclusion = without_body(code[start : command.stop]).rpartition(" : ")
+            # The comments between the last command's code and this one's.
+            above = command.start
+            while above and code[above - 1].isspace():
+                above -= 1
             declarations.append(
                 Declaration(
                     name,
                     _KINDS[command.keyword],
-                    *document.line_column(command.start + start),
+                    *document.line_column(start),
                     guess_from_text(context, conclusion, [*prefixes_of(name)[1:], *opened]),
+                    written_doc(text[above:start]),
                     private="private" in modifiers,
                     deprecated="deprecated" in modifiers,
                     simp="simp" in modifiers,
                 )
             )
-    return declarations, ".".join(filter(None, scopes))
+    return declarations, namespace
 
 
 def with_citations(declarations: Sequence[Declaration], code: str) -> list[Declaration]:

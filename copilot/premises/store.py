@@ -16,7 +16,7 @@ from copilot.errors import TactfulError
 from copilot.premises.statement import Declaration, Import, Statement
 from copilot.premises.table import FACTS, LISTS, Lists, Table, vocabulary_of
 
-FORMAT = 2
+FORMAT = 3
 
 
 def _list_columns(names: Sequence[str]) -> list[str]:
@@ -139,7 +139,7 @@ class Store:
                 for part in (table.lists[name].counts, table.lists[name].values)
             ),
             " ".join(vocabulary_of(declarations)).encode(),
-            zlib.compress(json.dumps(details).encode(), 1),
+            zlib.compress("\n".join(map(json.dumps, details)).encode(), 1),
         )
         self._database.execute(
             f"REPLACE INTO contents VALUES (?{', ?' * len(columns)})", (module.digest, *columns)
@@ -201,10 +201,14 @@ class Store:
             word for row in self._read(modules, ["vocabulary"]) for word in row[0].decode().split()
         }
 
-    def details(self, module: Module) -> list[tuple[Statement, str]]:
-        """The statement and documentation of each of the module's rows."""
-        [row] = self._read([module], ["details"])
-        return [(Statement(*rest), doc) for *rest, doc in json.loads(zlib.decompress(row[0]))]
+    def details(
+        self, module: Module, rows: Iterable[int] | None = None
+    ) -> list[tuple[Statement, str]]:
+        """The statement and documentation of some of the module's rows, by default of all."""
+        [[packed]] = self._read([module], ["details"])
+        lines = zlib.decompress(packed).splitlines() if packed else []
+        chosen = lines if rows is None else [lines[row] for row in rows]
+        return [(Statement(*rest), doc) for *rest, doc in map(json.loads, chosen)]
 
 
 class ModuleChangedError(TactfulError):

@@ -1,5 +1,6 @@
 """Replays the proofs of similar theorems, from the source of this file and of its imports."""
 
+import asyncio
 import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
@@ -111,12 +112,27 @@ def adapted(theorem: Theorem, name: str, statement: str) -> list[Theorem]:
     return list(dict.fromkeys([theorem.changed(by_part), theorem.changed(by_word), theorem]))
 
 
-async def _theorem_at(site: Site, name: str, path: Path, line: int) -> list[Theorem]:
+def _weighted(similar: list[Theorem], name: str, statement: str) -> list[tuple[Theorem, float]]:
+    return [
+        (proof, 0.8**variant / (1 + rank / 2))
+        for rank, theorem in enumerate(similar)
+        for variant, proof in enumerate(adapted(theorem, name, statement))
+    ]
+
+
+def _sources(scope: Scope, places: list[tuple[str, Path, int]]) -> list[tuple[str, str]]:
+    """The text that starts at each theorem's line, with its name."""
+    own, sources = Document(scope.text_before), []
+    for name, path, line in places:
+        document = own if path.resolve() == scope.path else _read(path, path.stat().st_mtime_ns)
+        start = document.offset(min(line, document.line_count - 1), 0)
+        sources.append((document.text[start : start + LONGEST_THEOREM], name))
+    return sources
+
+
+async def _theorem_in(site: Site, source: str, name: str) -> list[Theorem]:
     """Lean parses it, with the notation that is known at the hole."""
-    own = path.resolve() == site.scope.path
-    document = Document(site.scope.text_before) if own else _read(path, path.stat().st_mtime_ns)
-    start = document.offset(min(line, document.line_count - 1), 0)
-    command = await site.parse(document.text[start : start + LONGEST_THEOREM], name)
+    command = await site.parse(source, name)
     found = theorems(command) if command else ()
     return [
         t for t in found if t.name and f".{name}".endswith(f".{t.name.removeprefix('_root_.')}")
@@ -137,7 +153,8 @@ class Memory(Source):
         site, scope = situation.site, situation.site.scope
         retriever = self._retrievers.at(scope)
         similar = await retriever.similar_theorems(scope, situation.goal, SIMILAR)
-        found = [theorem for place in similar for theorem in await _theorem_at(site, *place)]
+        sources = await asyncio.to_thread(_sources, scope, similar)
+        found = [theorem for source in sources for theorem in await _theorem_in(site, *source)]
         # What the user proved last counts whether it looks similar or not.
         end = len(scope.text_before)
         above = await site.outline(max(end - RECENT_CHARACTERS, 0), max(end - 1, 0))
@@ -150,11 +167,8 @@ class Memory(Source):
         scope, current = situation.site.scope, situation.declaration
         if self._recalled is None or self._recalled[0] is not scope:
             name, statement = (current.name or "", _statement(current)) if current else ("", "")
-            proofs = [
-                (proof, 0.8**variant / (1 + rank / 2))
-                for rank, theorem in enumerate(await self._similar(situation))
-                for variant, proof in enumerate(adapted(theorem, name, statement))
-            ]
+            similar = await self._similar(situation)
+            proofs = await asyncio.to_thread(_weighted, similar, name, statement)
             self._recalled = (scope, proofs)
         return self._recalled[1]
 

@@ -132,26 +132,31 @@ class Inherited(Source):
         ]
 
 
+def uses_of(lemma: str) -> list[Candidate]:
+    """The ways to use one lemma that the user picked, the plainest first."""
+    uses = [
+        ("exact {}", 0.0),
+        ("apply {}", 0.6),
+        ("rw [{}]", 0.5),
+        ("exact ({} ..).symm", 0.0),
+        ("rw [← {}]", 0.2),
+        ("simp only [{}]", 0.1),
+    ]
+    return [
+        Candidate(use.format(lemma), rules.NAMED, 0.3**rank, promise, seconds=1.0)
+        for rank, (use, promise) in enumerate(uses)
+    ]
+
+
 class Named(Source):
-    """The ways to use one lemma that the user picked."""
+    """Some uses of one lemma, whose hypotheses only the goal's own may prove."""
 
     name = "premises"
 
-    def __init__(self, lemma: str) -> None:
-        self._lemma = lemma
+    def __init__(self, uses: list[Candidate]) -> None:
+        self._uses = uses
 
     async def propose(self, situation: Situation) -> Iterable[Candidate]:
         if situation.previous:
             return [Candidate("assumption", rules.ASSUMPTION, 1.0)]
-        uses = [
-            ("exact {}", 0.0),
-            ("apply {}", 0.6),
-            ("rw [{}]", 0.5),
-            ("exact ({} ..).symm", 0.0),
-            ("rw [← {}]", 0.2),
-            ("simp only [{}]", 0.1),
-        ]
-        return [
-            Candidate(use.format(self._lemma), rules.NAMED, 0.3**rank, promise, seconds=1.0)
-            for rank, (use, promise) in enumerate(uses)
-        ]
+        return self._uses

@@ -32,9 +32,12 @@ class Retrievers:
         return self._complete_since > time.monotonic() - seconds
 
     def at(self, scope: Scope) -> Retriever:
+        return self.of(scope.project)
+
+    def of(self, project: Project) -> Retriever:
         # A new dependency changes only the path.
-        key = (scope.project, scope.project.environment.get("LEAN_PATH"))
-        retriever = self._retrievers.pop(key, None) or Retriever(scope.project, self._progressed)
+        key = (project, project.environment.get("LEAN_PATH"))
+        retriever = self._retrievers.pop(key, None) or Retriever(project, self._progressed)
         self._retrievers[key] = retriever
         if len(self._retrievers) > PROJECTS_KEPT:
             del self._retrievers[next(iter(self._retrievers))]

@@ -1,5 +1,7 @@
-/** The premise panel's page. All text from Lean goes into text nodes. */
+/** The premise panel's page. All text from Lean goes into text nodes, but for docstrings. */
 import type { FromPage, PanelState, Row, RowAction, ToPage } from "../src/premises/messages";
+import { docstring } from "./docstring";
+import { SearchBox } from "./searchBox";
 import { highlight, pieces } from "./signature";
 
 const host = acquireVsCodeApi();
@@ -7,6 +9,7 @@ const send = (message: FromPage) => host.postMessage(message);
 const byId = (id: string) => document.getElementById(id) as HTMLElement;
 const query = byId("query") as HTMLInputElement;
 const list = byId("rows");
+const box: SearchBox = new SearchBox(query, () => send({ kind: "search", query: box.query }));
 
 function element<K extends keyof HTMLElementTagNameMap>(
   tag: K,
@@ -22,11 +25,6 @@ function element<K extends keyof HTMLElementTagNameMap>(
 const icon = (name: string) => element("span", `codicon codicon-${name}`);
 const coloured = (code: string) => highlight(code).map(({ kind, text }) => element("span", kind, text));
 
-function docstring(doc: string): HTMLElement {
-  const pieces = doc.trim().split(/`([^`\n]+)`/);
-  return element("div", "doc", ...pieces.map((piece, i) => (i % 2 ? element("code", "", piece) : piece)));
-}
-
 /** A step ends in sorries for the goals that it leaves, which the row counts instead. */
 const withoutPlaceholders = (script: string) => script.replace(/(\n\s*(· |all_goals )?sorry)+$/, "");
 
@@ -35,7 +33,9 @@ function drawRow(row: Row, listId: number): HTMLElement {
   const button = (kind: RowAction, className: string, title: string, ...content: (Node | string)[]) => {
     const node = element("button", className, ...content);
     node.title = node.ariaLabel = title;
-    node.addEventListener("click", () => act(kind));
+    node.addEventListener("click", (event) => {
+      if (event.detail <= 1) act(kind);
+    });
     return node;
   };
 
@@ -58,6 +58,9 @@ function drawRow(row: Row, listId: number): HTMLElement {
     ),
   );
   if (row.doc) item.append(docstring(row.doc));
+  for (const block of item.querySelectorAll(".doc pre code")) {
+    block.replaceChildren(...coloured(block.textContent));
+  }
   item.append(element("div", "module", row.module));
   const { tactic } = row;
   if (tactic) {
@@ -91,7 +94,7 @@ function drawRow(row: Row, listId: number): HTMLElement {
     const copiesSelection = event.key === "c" && getSelection()?.isCollapsed === false;
     if (!action || event.target !== item || copiesSelection) return;
     event.preventDefault();
-    act(action);
+    if (!event.repeat) act(action);
   });
   // Not tied to :focus, or a row would change its height between the press of a button and its release.
   item.addEventListener("focus", () => {
@@ -108,7 +111,8 @@ const focusedRow = () => document.activeElement?.closest<HTMLElement>(".row") ??
 /** Tab stops at one row and its buttons; the arrow keys move between rows. */
 function makeTabStop(stop: HTMLElement | undefined): void {
   for (const row of rows()) {
-    for (const node of [row, ...row.querySelectorAll("button")]) node.tabIndex = row === stop ? 0 : -1;
+    for (const node of [row, ...row.querySelectorAll<HTMLElement>("button, a")])
+      node.tabIndex = row === stop ? 0 : -1;
   }
 }
 
@@ -143,7 +147,14 @@ document.addEventListener("keydown", (event) => {
 });
 
 window.addEventListener("focus", () => send({ kind: "focused" }));
-query.addEventListener("input", () => send({ kind: "search", query: query.value }));
+
+// The second click of a double click would act again, or on a row that has moved there since, and would
+// take the focus back from the editor.
+let onButton = false;
+document.addEventListener("mousedown", (event) => {
+  if (event.detail <= 1) onButton = (event.target as Element).closest("button") !== null;
+  else if (onButton) event.preventDefault();
+});
 
 window.addEventListener("message", ({ data }: MessageEvent<ToPage>) => {
   if (data.kind === "state") {
@@ -151,6 +162,8 @@ window.addEventListener("message", ({ data }: MessageEvent<ToPage>) => {
   } else if (data.kind === "busy") {
     list.ariaBusy = String(data.busy);
     byId("progress").classList.toggle("busy", data.busy);
+  } else if (data.kind === "input") {
+    box.configure(data.settings);
   } else {
     query.focus();
     query.select();

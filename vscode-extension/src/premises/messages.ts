@@ -1,4 +1,5 @@
 /** What the extension and the premise panel's page tell each other. */
+import type { AbbreviationConfig } from "@leanprover/unicode-input";
 import type { SuggestionIcon } from "../wording";
 
 export interface Row {
@@ -20,8 +21,13 @@ export interface PanelState {
   notice: string;
 }
 
+export type InputSettings = AbbreviationConfig;
+
 export type ToPage =
-  { kind: "state"; state: PanelState } | { kind: "busy"; busy: boolean } | { kind: "focus" };
+  | { kind: "input"; settings: InputSettings | null }
+  | { kind: "state"; state: PanelState }
+  | { kind: "busy"; busy: boolean }
+  | { kind: "focus" };
 
 export type RowAction = "insert" | "import" | "define" | "copy";
 

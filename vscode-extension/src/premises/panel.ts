@@ -1,7 +1,7 @@
 /** The premise panel's side in the extension: it follows the cursor, asks the sidecar and acts on rows. */
 import { randomUUID } from "node:crypto";
 import * as vscode from "vscode";
-import { insert, warnOutdated } from "../edits";
+import { editorOf, insert, warnOutdated } from "../edits";
 import { LatestTask, stopIfCancelled } from "../latestTask";
 import { addImport } from "../longSearches";
 import { warnOfFailure } from "../notices";
@@ -15,9 +15,10 @@ import {
 } from "../protocol";
 import type { Sidecar } from "../sidecar";
 import { iconOf, messageOf, outcome, target } from "../wording";
-import type { FromPage, RowClick, ToPage } from "./messages";
+import type { FromPage, InputSettings, RowClick, ToPage } from "./messages";
 
 const VIEW = "tactful.premises";
+const INPUT = "lean4.input";
 const ROWS = 30;
 const FOLLOW_MS = 400;
 const TYPING_MS = 200;
@@ -36,6 +37,8 @@ export class PremisePanel implements vscode.WebviewViewProvider, vscode.Disposab
   private query = "";
   /** Kept while the focus is in something else than a Lean file, such as the infoview. */
   private place = Place.atCursor();
+  /** Where Go to Definition has put the cursor. The list stays until the user moves on from there. */
+  private visit: Place | "arriving" | undefined;
   private list: List | undefined;
   private placesSeen = 0;
   private readonly importing = new Set<string>();
@@ -52,6 +55,9 @@ export class PremisePanel implements vscode.WebviewViewProvider, vscode.Disposab
         webviewOptions: { retainContextWhenHidden: true },
       }),
       onDidChangePlace(() => this.follow()),
+      vscode.workspace.onDidChangeConfiguration((event) => {
+        if (event.affectsConfiguration(INPUT)) this.post({ kind: "input", settings: inputSettings() });
+      }),
       sidecar.onDidBecomeUsable(() => this.refresh(FOLLOW_MS)),
       sidecar.onDidChangeStatus(({ state }) => {
         if (state === "paused" || state === "missing") this.refresh(0);
@@ -82,6 +88,7 @@ export class PremisePanel implements vscode.WebviewViewProvider, vscode.Disposab
 
   private receive(message: FromPage): void {
     if ("query" in message) {
+      if (message.kind === "ready") this.post({ kind: "input", settings: inputSettings() });
       if (message.kind === "ready" && this.wantsFocus) this.post({ kind: "focus" });
       this.query = message.query.trim();
       this.refresh(TYPING_MS);
@@ -95,7 +102,9 @@ export class PremisePanel implements vscode.WebviewViewProvider, vscode.Disposab
 
   private follow(): void {
     const place = Place.atCursor();
-    if (!place || place.equals(this.place)) return;
+    if (!place || this.visit === "arriving" || place.equals(this.visit)) return;
+    this.visit = undefined;
+    if (place.equals(this.place)) return;
     this.place = place;
     this.refresh(FOLLOW_MS);
   }
@@ -195,6 +204,8 @@ export class PremisePanel implements vscode.WebviewViewProvider, vscode.Disposab
     } else if (list.id !== listId) {
       warnOutdated();
     } else if (tactic) {
+      // The edit outdates every button, so they go before a second click can find one.
+      this.draw({ ...list, tactics: new Map() });
       await insert(list.place, tactic.edit);
     }
   }
@@ -216,11 +227,34 @@ export class PremisePanel implements vscode.WebviewViewProvider, vscode.Disposab
     });
     if (!location) throw new Error(`The source of ${module} is not on this computer.`);
     const { start } = toRange(location.range);
-    await vscode.window.showTextDocument(vscode.Uri.parse(location.uri), {
-      selection: new vscode.Range(start, start),
-      preview: true,
-    });
+    this.visit = "arriving";
+    try {
+      // The definition opens in the proof's group, where it would close the proof if that is a preview.
+      const { viewColumn } = await editorOf(place.document);
+      await vscode.commands.executeCommand("workbench.action.keepEditor");
+      const { document } = await vscode.window.showTextDocument(vscode.Uri.parse(location.uri), {
+        viewColumn,
+        selection: new vscode.Range(start, start),
+        preview: true,
+      });
+      this.visit = new Place(document, start);
+    } catch (error) {
+      this.visit = undefined;
+      throw error;
+    }
   }
+}
+
+/** The official extension's settings for abbreviations, or its defaults where it is not installed. */
+function inputSettings(): InputSettings | null {
+  const settings = vscode.workspace.getConfiguration(INPUT);
+  return settings.get("enabled", true)
+    ? {
+        abbreviationCharacter: settings.get("leader", "\\"),
+        customTranslations: { ...settings.get("customTranslations", {}) },
+        eagerReplacementEnabled: settings.get("eagerReplacementEnabled", true),
+      }
+    : null;
 }
 
 function page(webview: vscode.Webview, dist: vscode.Uri): string {
