@@ -1,9 +1,8 @@
 /** Takes the pictures in docs/images from the packaged extension. Run `./check --prepare` first. */
-import * as fs from "node:fs";
 import * as path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Editor } from "../test/editor";
-import { EXTENSION, REPOSITORY } from "../test/tools";
+import { REPOSITORY } from "../test/tools";
 
 const IMAGES = path.join(REPOSITORY, "docs", "images");
 const THEMES = { light: "Light Modern", dark: "Dark Modern" };
@@ -54,25 +53,6 @@ theorem length_filter_mono (h : xs.Sublist ys) :
 `,
 };
 
-/** Users get their colours from the official Lean extension. Here its grammar comes from an npm package. */
-function addGrammar(editor: Editor): void {
-  const folder = path.join(editor.extensionsFolder, "screenshots.grammar-1.0.0");
-  fs.mkdirSync(folder, { recursive: true });
-  fs.copyFileSync(
-    path.join(EXTENSION, "node_modules/tm-grammars/grammars/lean.json"),
-    path.join(folder, "lean.json"),
-  );
-  const grammars = [{ language: "lean4", scopeName: "source.lean4", path: "lean.json" }];
-  const manifest = {
-    name: "grammar",
-    publisher: "screenshots",
-    version: "1.0.0",
-    engines: { vscode: "*" },
-    contributes: { grammars },
-  };
-  fs.writeFileSync(path.join(folder, "package.json"), JSON.stringify(manifest));
-}
-
 async function widenSideBar({ page }: Editor): Promise<void> {
   const box = await page.locator(".part.sidebar").boundingBox();
   if (!box) throw new Error("The side bar is not open");
@@ -89,8 +69,6 @@ async function photograph(shade: string, theme: string): Promise<void> {
     scale: 2,
     settings: {
       "workbench.colorTheme": theme,
-      "workbench.startupEditor": "none",
-      "workbench.secondarySideBar.defaultVisibility": "hidden",
       "workbench.layoutControl.enabled": false,
       "window.commandCenter": false,
       "chat.disableAIFeatures": true,
@@ -104,7 +82,6 @@ async function photograph(shade: string, theme: string): Promise<void> {
       "editor.guides.indentation": false,
       "workbench.editor.showTabs": "single",
       "editor.occurrencesHighlight": "off",
-      "editor.unicodeHighlight.ambiguousCharacters": false,
     },
   });
   const shoot = async (name: string) => {
@@ -113,7 +90,6 @@ async function photograph(shade: string, theme: string): Promise<void> {
     await editor.page.screenshot({ path: path.join(IMAGES, `${name}-${shade}.png`) });
   };
   try {
-    addGrammar(editor);
     await editor.start();
     await editor.command("View: Toggle Primary Side Bar Visibility");
 

@@ -8,14 +8,23 @@ import { createInterface } from "node:readline";
 import { setTimeout as sleep } from "node:timers/promises";
 import { type Browser, chromium, type FrameLocator, type Locator, type Page } from "playwright-core";
 import { findOnPath } from "../src/install/programs";
+import { install, LEAN_STAND_IN, type Neighbour } from "./neighbours/install";
 import { CODE_SERVER, EXTENSION, leanProgram, VENV_BIN } from "./tools";
 
 /** Long enough for a busy machine to build the plugin and the index. Nothing waits this long when all is well. */
 export const PATIENCE_MS = Number(process.env.TACTFUL_TEST_PATIENCE ?? 180) * 1000;
 const CURSOR = "‸";
+/** A .vsix of the official Lean extension, to be used in place of its stand-in. */
+const OFFICIAL = process.env.TACTFUL_TEST_OFFICIAL;
 
-/** Where code-server differs from desktop VS Code. On a busy machine an automatic save can split an undo step. */
-const DESKTOP_DEFAULTS = { "files.autoSave": "off", "remote.autoForwardPorts": false };
+/** Those of desktop VS Code, without the chat. Beside the Infoview that leaves 40 columns. */
+const SETTINGS = {
+  "files.autoSave": "off",
+  "remote.autoForwardPorts": false,
+  "workbench.secondarySideBar.defaultVisibility": "hidden",
+  "workbench.startupEditor": "none",
+  "lean4.showSetupWarnings": false,
+};
 
 export interface Setup {
   /** The workspace. `‸` marks where `open` puts the cursor. */
@@ -25,8 +34,8 @@ export interface Setup {
   askForTrust?: boolean;
   settings?: Record<string, unknown>;
   env?: Record<string, string>;
-  /** More .vsix files to install. */
-  extensions?: string[];
+  /** Extensions besides Tactful and the Lean extension. */
+  neighbours?: Neighbour[];
   viewport?: { width: number; height: number };
   scale?: number;
 }
@@ -59,13 +68,12 @@ export class Editor {
   }
 
   async start(): Promise<void> {
-    const { settings, extensions = [], viewport = { width: 1280, height: 800 }, scale = 1 } = this.setup;
-    this.configure({ ...DESKTOP_DEFAULTS, ...settings });
-    const install = [path.join(EXTENSION, "tactful.vsix"), ...extensions].flatMap((file) => [
-      "--install-extension",
-      file,
-    ]);
-    execFileSync(...this.codeServer(install));
+    const { settings, neighbours = [], viewport = { width: 1280, height: 800 }, scale = 1 } = this.setup;
+    this.configure({ ...SETTINGS, ...settings });
+    for (const one of OFFICIAL ? neighbours : [LEAN_STAND_IN, ...neighbours])
+      install(this.extensionsFolder, one);
+    const packages = [path.join(EXTENSION, "tactful.vsix"), ...(OFFICIAL ? [OFFICIAL] : [])];
+    execFileSync(...this.codeServer(packages.flatMap((file) => ["--install-extension", file])));
     const url = await this.serve();
     this.browser = await chromium.launch({
       executablePath: findOnPath("chromium"),
@@ -253,8 +261,42 @@ export class Editor {
     await this.press("Tab");
   }
 
-  press(key: string): Promise<void> {
-    return this.page.keyboard.press(key);
+  /** Presses the keys one after another, without a pause. */
+  async press(...keys: string[]): Promise<void> {
+    for (const key of keys) await this.page.keyboard.press(key);
+  }
+
+  /** Types key by key without a pause, so that the editor indents, closes brackets and completes. */
+  type(text: string): Promise<void> {
+    return this.page.keyboard.type(text);
+  }
+
+  /** No extension hears of anything or answers during `action`, as on a slow connection or a busy machine. */
+  async whileExtensionsHang(action: () => Promise<void>): Promise<void> {
+    const group = -(this.server?.pid ?? NaN);
+    process.kill(group, "SIGSTOP");
+    try {
+      await action();
+    } finally {
+      process.kill(group, "SIGCONT");
+    }
+  }
+
+  get completions(): Locator {
+    return this.page.locator(".suggest-widget.visible .monaco-list-row");
+  }
+
+  get infoview(): Locator {
+    return this.page.getByRole("tab", { name: /Lean InfoView/i });
+  }
+
+  /** The lines on the screen that match. A space in them is a no-break space, which `\s` matches. */
+  line(text: RegExp): Locator {
+    return this.page.locator(".monaco-editor .view-line:visible", { hasText: text });
+  }
+
+  async waitForCursor(line: number, column: number): Promise<void> {
+    await this.page.getByText(`Ln ${line}, Col ${column}`, { exact: true }).waitFor();
   }
 
   get pickRows(): Locator {
