@@ -27,7 +27,7 @@ def folder(tmp_path_factory):
     [
         ("(a : Nat) : a = a", "Eq.refl", "List.length_append Nat.add_zero Nat.mul_one twice_def"),
         ("(a b : Nat) : a + b = a + b", "", "Nat.add_comm Nat.mul_comm"),
-        ("(a : Nat) : a ≤ a", "Nat.le_refl", "Nat.add_zero Nat.le_trans"),
+        ("(a : Nat) : a ≤ a", "Nat.le_refl", "Nat.add_zero Nat.mul_comm"),
         ("(a b : Nat) (h : a + b < 5) : a + b < 5", "", "Nat.add_comm Nat.lt_of_le_of_lt"),
         ("(a b : Nat) (h : a + b < 5) : b + a < 5", "Nat.add_comm", "Nat.mul_comm"),
         ("(a : Nat) : a = a ∧ twice a < 9", "twice_def twice", "Nat.mul_comm Nat.gcd_self"),

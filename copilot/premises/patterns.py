@@ -20,8 +20,6 @@ _IMPORTED_LIMIT, _OTHER_LIMIT, _TYPES_LIMIT = 1000, 200, 4
 # How deep a more general lemma must agree with the pattern, and how many such are looked at.
 _GENERAL_LIMITS = ((math.inf, 500), (2, 200))
 _CONCLUDES = 2
-CONCLUDING = 0.5
-"""A lemma scores above this if it concludes the pattern, and below if it only contains it."""
 _UP_TO_UNFOLDING, _DISTANCE_WEIGHT = 3.0, 6.0
 _LEAN_LIKE = re.compile(r"[^\w\s.,'?!:-]|\s-\s|::|(?<!\S)_(?!\S)|\w\.\w+\S*\s+\S")
 _FIELD = re.compile(r"(?:\b[a-z][\w']*|[)\]][?!]?)\.([A-Za-z][\w'?!]*)")
@@ -31,9 +29,9 @@ def may_be_pattern(query: str) -> bool:
     return _LEAN_LIKE.search(query) is not None
 
 
-def has_fields(query: str) -> bool:
-    """Then the pattern's types had to be guessed."""
-    return _FIELD.search(query) is not None
+def needs_types(query: str) -> bool:
+    """What a field or a coercion means depends on types, which a pattern leaves to be guessed."""
+    return "↑" in query or _FIELD.search(query) is not None
 
 
 def _types_with_fields(place: Place, index: WordIndex, pattern: str) -> list[str]:
@@ -94,14 +92,17 @@ def _candidates(
 def _score(
     readings: Sequence[Statement], lemma: Statement, level: int | None, merit: float
 ) -> float:
-    """Zero for no match. `level` is the answer of `Queries.lean`, where Lean was asked."""
+    """Above a half if the lemma concludes the pattern, below if it only contains it, or zero.
+
+    `level` is the answer of `Queries.lean`, where Lean was asked.
+    """
     far = min(distance(reading, lemma) for reading in readings)
     if level == _CONCLUDES:
         far = min(far, _UP_TO_UNFOLDING)
     if far < math.inf:
         # To Lean, a numeral without a type is a natural number.
         natural = any(node[0].endswith("\tNat") for node in subterms(lemma.conclusion))
-        return CONCLUDING + math.exp((merit - _DISTANCE_WEIGHT * far - (not natural) / 2) / 20) / 2
+        return 0.5 + math.exp((merit - _DISTANCE_WEIGHT * far - (not natural) / 2) / 20) / 2
     within = any(contains(r, lemma) for r in readings) if level is None else level
     return math.exp(merit / 4) / 2 if within else 0.0
 

@@ -20,6 +20,7 @@ _SHARE_INDEXED = 0.75
 # Fewer words in a row, or a slip in fewer, could be chance.
 _LONG_RUN, _LONG_SENTENCE = 8, 3
 _ALIKE = 94
+_MARKDOWN = re.compile(r"[-*]|(?<=\])\(https?:[^)]*\)")
 _SENTENCE_END = re.compile(r"(?<=[.!?:])\s+|\n\s*\n")
 
 
@@ -33,7 +34,7 @@ class Quoted:
 
 def _spelt(text: str) -> str:
     """Without its case, punctuation and Markdown, which differ with where it was copied from."""
-    return " ".join(words_of_text(text))
+    return " ".join(words_of_text(_MARKDOWN.sub(" ", text)))
 
 
 def _fit(query: str, spelt: str, doc: str) -> tuple[float, bool] | None:
@@ -61,7 +62,7 @@ def quoted(
 ) -> list[Quoted]:
     """Best first. Of equal docstrings, the file's own comes first, and then those in scope."""
     query = " ".join(query.split())
-    words = words_of_text(query)
+    words = (spelt := _spelt(query)).split()
     keys = np.array(list({word_key(word, Field.DOC) for word in words[:_FIRST_WORDS]}), np.uint32)
     if not len(keys):
         return []
@@ -82,7 +83,7 @@ def quoted(
     )
     sizes = np.concatenate((index.text_words.counts[imported], np.zeros(len(mine))))
     chosen = np.sort(best(counts[rows] - sizes / 1000, _CANDIDATES))
-    spelt, found = " ".join(words), []
+    found = []
     for row, near, doc in zip(rows[chosen], nearness[chosen], docs_of(rows[chosen]), strict=True):
         if fit := _fit(query, spelt, doc):
             found.append((-fit[0], -near, Quoted(int(row), *fit)))

@@ -67,7 +67,9 @@ class References:
 
     def doc_in(self, lines: list[str], declaration: str, line: int) -> str:
         """The docstring in a source that still has the declaration's name on that line."""
-        if line >= len(lines) or declaration.rpartition(".")[2] not in lines[line]:
+        # Lean makes up the name of a notation.
+        written = "" if declaration.endswith("»") else declaration.rpartition(".")[2]
+        if line >= len(lines) or written not in lines[line]:
             return ""
         first = min(self.first_lines.get(declaration, line), line)
         # That of a field is no part of its declaration.

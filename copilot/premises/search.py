@@ -10,15 +10,17 @@ import numpy as np
 from copilot.lean.scope import Scope
 from copilot.premises.encoder import Encoder
 from copilot.premises.modules import importers_of
-from copilot.premises.patterns import CONCLUDING, has_fields, match_pattern, may_be_pattern
+from copilot.premises.patterns import match_pattern, may_be_pattern, needs_types
 from copilot.premises.place import Place
 from copilot.premises.quotes import quoted
 from copilot.premises.ranker import shipped_ranker
-from copilot.premises.spelling import spelt_alike
+from copilot.premises.spelling import SAME_SPELLING, spelt_alike
 from copilot.premises.statement import Declaration, Statement
 from copilot.premises.store import Store
 from copilot.premises.table import Mask, Rows
 from copilot.premises.wordsearch import WordIndex, word_evidence
+
+Found = list[tuple[int, float]]
 
 
 @dataclass(frozen=True)
@@ -58,25 +60,36 @@ class Search:
     def _docs(self, rows: Rows) -> list[str]:
         return [doc for _, doc in self._details(rows)]
 
-    def _by_words(self, limit: int) -> list[tuple[int, float]]:
+    def _by_words(self, limit: int) -> Found:
         evidence = word_evidence(self.words, self.place, self.query, self._allowed, self.encoder)
         return list(zip(*shipped_ranker("search").rank(evidence, limit), strict=True))
+
+    async def _by_pattern(self, scope: Scope, allowed: Mask) -> tuple[Found, bool]:
+        """Also says whether Lean has read the query."""
+        asked = (self.words, self.place, self.query, allowed, self._statements)
+        matched = await match_pattern(scope, *asked)
+        if matched and not needs_types(self.query):
+            return matched, True
+        # Lean's reading rests on guessed types, if it has one, so the spelling is the surer sign.
+        alike = await asyncio.to_thread(spelt_alike, *asked)
+        same = {row: score for row, score in alike if score >= SAME_SPELLING}
+        if matched is None:
+            return alike, False
+        both = [(row, same[row]) for row, _ in matched if row in same]
+        return [*both, *same.items(), *matched, *alike * needs_types(self.query)], True
 
     async def results(self, scope: Scope, limit: int) -> dict[int, float]:
         """The score of each row that fits, best first. A pattern is read in `scope`."""
         allowed = await asyncio.to_thread(lambda: self._allowed)
-        asked = (self.words, self.place, self.query, allowed)
-        quotes = await asyncio.to_thread(quoted, *asked, self._docs)
-        found = [(quote.row, quote.score) for quote in quotes if quote.whole]
-        parts = [(quote.row, quote.score) for quote in quotes if not quote.whole]
-        matched = None
+        quotes = await asyncio.to_thread(
+            quoted, self.words, self.place, self.query, allowed, self._docs
+        )
+        found, is_pattern = [(quote.row, quote.score) for quote in quotes if quote.whole], False
         if scope.has_plugin and may_be_pattern(self.query):
-            matched = await match_pattern(scope, *asked, self._statements)
-            found += [match for match in matched or () if match[1] > CONCLUDING]
-            if matched is None or has_fields(self.query):
-                found += await asyncio.to_thread(spelt_alike, *asked, self._statements)
-        found += (matched or []) + parts
-        if matched is None:
+            matched, is_pattern = await self._by_pattern(scope, allowed)
+            found += matched
+        found += [(quote.row, quote.score) for quote in quotes]
+        if not is_pattern:
             found += await asyncio.to_thread(self._by_words, limit)
         scores: dict[int, float] = {}
         ceiling = 1.0

@@ -5,7 +5,7 @@ names and signs of the query are compared, in their order, with those of each co
 """
 
 import re
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Iterator
 
 import numpy as np
 from rapidfuzz.distance import Indel
@@ -19,7 +19,9 @@ from copilot.premises.words import CONSTANT_OF_NOTATION, TOKEN, words_of_constan
 from copilot.premises.wordsearch import WordIndex
 
 _CANDIDATES = 500
-_ALIKE = 0.75
+_ALIKE = 0.72
+SAME_SPELLING = 0.97
+"""The least score of a conclusion that differs only in having variables for the numerals."""
 _VARIABLE, _LONGEST_VARIABLE = "_", 4
 _PROSE = {word for word in FILLER if len(word) > 1} - {"as", "it", "if", "then"}
 _INFIX = {
@@ -28,7 +30,13 @@ _INFIX = {
     "GetElem?.getElem?",
     "GetElem?.getElem!",
 }
-_ALIASES = {"neg": "hSub", "getElem?": "getElem", "getElem!": "getElem", "dite": "ite"}
+_ALIASES = {
+    "neg": "hSub",
+    "getElem?": "getElem",
+    "getElem!": "getElem",
+    "dite": "ite",
+    "val": "cast",
+}
 _KEYWORDS = {"↑": "cast", "[": "getElem", "if": "ite", "_": _VARIABLE}
 _SILENT = ("then", "else", ":=", "=>")
 _TOKEN = re.compile(rf"↑|(?<=[\w)\]])\[|(?:(?<=[)\]?!])\.)?(?:{TOKEN.pattern})")
@@ -52,14 +60,16 @@ class _Spelling:
                 self.tokens.append(_short(token))
             elif token not in _SILENT:
                 root, *fields = token.split(".")
+                fields = [*map(_short, fields)]
                 self.tokens += [root, *fields] if root else fields
                 self.doubtful.add(root)
                 self.fields.update(fields)
         self.doubtful |= {token for token in self.tokens if token.isdigit()}
 
-    def _printed(self, term: Term) -> Iterator[str]:
+    def _printed(self, term: Term) -> Iterator[str | int]:
+        """Its names in the order in which the query would have them, and its variables' numbers."""
         if isinstance(term, int):
-            yield _VARIABLE
+            yield term
             return
         name = _short(head_of(term))
         between = head_of(term) in _INFIX and len(term) > 2
@@ -76,19 +86,22 @@ class _Spelling:
         lacking = self.doubtful - {*printed}
         if any(len(word) > _LONGEST_VARIABLE and not word.isdigit() for word in lacking):
             return 0.0
-        tokens = [_VARIABLE if token in lacking else token for token in self.tokens]
-        return Indel.normalized_similarity(tokens, printed) - 0.01 * sum(map(str.isdigit, lacking))
+        ours = [_VARIABLE if token in lacking else token for token in self.tokens]
+        theirs = [_VARIABLE if isinstance(token, int) else token for token in printed]
+        renamed = [*map(self.tokens.index, self.tokens)] == [*map(printed.index, printed)]
+        numerals = sum(map(str.isdigit, lacking))
+        return Indel.normalized_similarity(ours, theirs) - 0.01 * numerals - 0.05 * (not renamed)
 
 
-def _candidates(index: WordIndex, place: Place, names: Collection[str], allowed: Mask) -> Rows:
-    constants = {_short(constant): constant for constant in _INFIX}
-    words = {word for name in names for word in words_of_constant(constants.get(name, name))}
+def _candidates(index: WordIndex, place: Place, names: set[str], allowed: Mask) -> Rows:
+    meant = [constant for constant in (*_INFIX, *_ALIASES) if _short(constant) in names]
+    words = {word for name in (*names, *meant) for word in words_of_constant(name)}
     keys = np.array([word_key(word, Field.STATEMENT) for word in words], np.uint32)
     weights = np.repeat(index.in_text.rarity(keys), index.in_text.counts(keys))
     shared = np.bincount(index.in_text.rows(keys), weights, len(allowed))
     rows = np.flatnonzero((shared > 0) & allowed)
-    rows = np.sort(rows[best(shared[rows] - place.library.lengths[rows], _CANDIDATES)])
-    return np.concatenate((rows, np.arange(len(place.own)) + place.first_own))
+    rows = rows[best(shared[rows] - place.library.lengths[rows], _CANDIDATES)]
+    return np.concatenate((np.sort(rows), np.arange(len(place.own)) + place.first_own))
 
 
 def spelt_alike(
@@ -105,5 +118,6 @@ def spelt_alike(
         return []
     rows = _candidates(index, place, names, allowed)
     scores = np.array([spelling.likeness(lemma.conclusion) for lemma in statements_of(rows)])
-    order = best(scores, int((scores >= _ALIKE).sum()))
+    cited = np.append(np.log1p(index.citations), np.full(len(place.own), 9))[rows]
+    order = best(scores + cited / 1e4, int((scores >= _ALIKE).sum()))
     return list(zip(rows[order], scores[order], strict=True))

@@ -48,7 +48,7 @@ describe("the premise panel", () => {
     assert.equal(await box().inputValue(), "2 ^ a ≤ 2 ^ b");
     await row("Nat.pow_le_pow_right").waitFor();
 
-    await editor.press("Control+a");
+    await box().fill("");
     await editor.type("\\a\\atmost \\<>x");
     await editor.press("End");
     await editor.type(" \\lz");
@@ -56,7 +56,7 @@ describe("the premise panel", () => {
     await editor.type("\\le");
     await editor.press("Tab");
     assert.equal(await box().inputValue(), "α≤ ⟨x⟩ ≤");
-    await editor.press("Control+a", "Delete");
+    await box().fill("");
   });
 
   scenario("a double click inserts once, warns of nothing and leaves the focus in the file", async () => {

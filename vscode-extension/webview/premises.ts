@@ -1,8 +1,9 @@
-/** The premise panel's page. All text from Lean goes into text nodes, but for docstrings. */
+/** The premise panel's page. All text from Lean goes into text nodes. */
 import type { FromPage, PanelState, Row, RowAction, ToPage } from "../src/premises/messages";
 import { docstring } from "./docstring";
+import { coloured, element } from "./elements";
 import { SearchBox } from "./searchBox";
-import { highlight, pieces } from "./signature";
+import { pieces } from "./signature";
 
 const host = acquireVsCodeApi();
 const send = (message: FromPage) => host.postMessage(message);
@@ -11,19 +12,7 @@ const query = byId("query") as HTMLInputElement;
 const list = byId("rows");
 const box: SearchBox = new SearchBox(query, () => send({ kind: "search", query: box.query }));
 
-function element<K extends keyof HTMLElementTagNameMap>(
-  tag: K,
-  className: string,
-  ...children: (Node | string)[]
-): HTMLElementTagNameMap[K] {
-  const node = document.createElement(tag);
-  node.className = className;
-  node.append(...children);
-  return node;
-}
-
 const icon = (name: string) => element("span", `codicon codicon-${name}`);
-const coloured = (code: string) => highlight(code).map(({ kind, text }) => element("span", kind, text));
 
 /** A step ends in sorries for the goals that it leaves, which the row counts instead. */
 const withoutPlaceholders = (script: string) => script.replace(/(\n\s*(· |all_goals )?sorry)+$/, "");
@@ -58,9 +47,6 @@ function drawRow(row: Row, listId: number): HTMLElement {
     ),
   );
   if (row.doc) item.append(docstring(row.doc));
-  for (const block of item.querySelectorAll(".doc pre code")) {
-    block.replaceChildren(...coloured(block.textContent));
-  }
   item.append(element("div", "module", row.module));
   const { tactic } = row;
   if (tactic) {

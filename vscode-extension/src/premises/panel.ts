@@ -248,7 +248,7 @@ export class PremisePanel implements vscode.WebviewViewProvider, vscode.Disposab
 /** The official extension's settings for abbreviations, or its defaults where it is not installed. */
 function inputSettings(): InputSettings | null {
   const settings = vscode.workspace.getConfiguration(INPUT);
-  return settings.get("enabled", true)
+  return settings.get<boolean>("enabled", true)
     ? {
         abbreviationCharacter: settings.get("leader", "\\"),
         customTranslations: { ...settings.get("customTranslations", {}) },
