@@ -69,7 +69,8 @@ def _variables(premise: Premise) -> dict[str, str]:
 def _replaced(text: str, value_of: Callable[[str], str]) -> str:
     def replace(found: re.Match[str]) -> str:
         root, dot, fields = found[0].partition(".")
-        return value_of(root) + dot + fields
+        is_field = text[: found.start()].endswith((").", "]."))
+        return found[0] if is_field else value_of(root) + dot + fields
 
     return IDENTIFIER.sub(replace, text)
 
@@ -97,7 +98,8 @@ def with_a_numeral_put_in(premise: Premise, rng: random.Random) -> str:
     if not (choices := sorted(names & numbers - projected)):
         return ""
     chosen, numeral = rng.choice(choices), rng.choice(("2", "3", "5", "10"))
-    return _replaced(text, lambda name: numeral if name == chosen else name)
+    changed = _replaced(text, lambda name: numeral if name == chosen else name)
+    return changed if changed != text else ""
 
 
 @dataclass(frozen=True)

@@ -30,8 +30,8 @@ def may_be_pattern(query: str) -> bool:
 
 
 def needs_types(query: str) -> bool:
-    """What a field or a coercion means depends on types, which a pattern leaves to be guessed."""
-    return "↑" in query or _FIELD.search(query) is not None
+    """What a field, an index or a coercion means depends on types, which have to be guessed."""
+    return bool(re.search(r"↑|[\w)]\[", query) or _FIELD.search(query))
 
 
 def _types_with_fields(place: Place, index: WordIndex, pattern: str) -> list[str]:
@@ -39,7 +39,7 @@ def _types_with_fields(place: Place, index: WordIndex, pattern: str) -> list[str
     fields = _FIELD.findall(pattern)
     imported = np.where(place.view.seen, place.library.table.facts["kind"], 0)
     types = np.concatenate((imported, place.own.facts["kind"])) == KINDS.index("inductive")
-    names = [place.name(row) for row in np.flatnonzero(types)] if fields else []
+    names = [place.name(row) for row in np.flatnonzero(types).tolist()] if fields else []
     keys = [key_of(f"{name}.{field}") for name in names for field in fields]
     found = place.find(np.array(keys, np.uint32)).reshape(len(names), len(fields)) >= 0
     uses = index.library.symbols.counts(np.array([key_of(name) for name in names], np.uint32))
@@ -134,7 +134,7 @@ async def match_pattern(
         merits = np.minimum(_merits(index, place)[rows], 0)
         each = zip(rows, lemmas, merits, strict=True)
         scores = np.array([_score(readings, lemma, levels.get(row), m) for row, lemma, m in each])
-        order = best(scores, np.count_nonzero(scores))
+        order = best(scores, int(np.count_nonzero(scores)))
         return list(zip(rows[order], scores[order], strict=True))
 
     return await asyncio.to_thread(rank)

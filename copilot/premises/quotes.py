@@ -81,8 +81,8 @@ def quoted(
             np.full(len(mine), 3),
         )
     )
-    sizes = np.concatenate((index.text_words.counts[imported], np.zeros(len(mine))))
-    chosen = np.sort(best(counts[rows] - sizes / 1000, _CANDIDATES))
+    sizes = np.concatenate((index.text_words.counts[imported] / 1000, np.zeros(len(mine))))
+    chosen = np.sort(best(counts[rows] - sizes, _CANDIDATES))
     found = []
     for row, near, doc in zip(rows[chosen], nearness[chosen], docs_of(rows[chosen]), strict=True):
         if fit := _fit(query, spelt, doc):

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from typing import Any
 
 from copilot.premises.fingerprints import MIRRORED
 from copilot.premises.statement import Statement, Term, head_of, subterms
@@ -15,10 +16,10 @@ def is_numeral(term: Term) -> bool:
     return head_of(term).isdigit()
 
 
-def _turned(term: list[Term]) -> list[Term]:
+def _turned(term: list[Any]) -> list[Any]:
     """`a ≥ b` as `b ≤ a`."""
     if (name := head_of(term)) in MIRRORED:
-        return [str(term[0]).replace(name, MIRRORED[name], 1), *term[:0:-1]]
+        return [term[0].replace(name, MIRRORED[name], 1), *term[:0:-1]]
     return term
 
 

@@ -72,6 +72,8 @@ class _Spelling:
             yield term
             return
         name = _short(head_of(term))
+        if head_of(term) == CONSTANT_OF_NOTATION["∈"]:
+            term = [term[0], *term[:0:-1]]
         between = head_of(term) in _INFIX and len(term) > 2
         before = int(between or name in self.fields)
         for part in term[1 : 1 + before]:
@@ -84,8 +86,9 @@ class _Spelling:
     def likeness(self, conclusion: Term) -> float:
         printed = list(self._printed(conclusion))
         lacking = self.doubtful - {*printed}
-        if any(len(word) > _LONGEST_VARIABLE and not word.isdigit() for word in lacking):
-            return 0.0
+        words = (word for word in lacking if len(word) > _LONGEST_VARIABLE and not word.isdigit())
+        if not self.fields and any(words):
+            return 0.0  # It is prose with some notation in it.
         ours = [_VARIABLE if token in lacking else token for token in self.tokens]
         theirs = [_VARIABLE if isinstance(token, int) else token for token in printed]
         renamed = [*map(self.tokens.index, self.tokens)] == [*map(printed.index, printed)]
