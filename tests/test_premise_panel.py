@@ -33,6 +33,8 @@ def folder(tmp_path_factory):
         ("(a : Nat) : a = a ∧ twice a < 9", "twice_def twice", "Nat.mul_comm Nat.gcd_self"),
         ("(a : Nat) : (fun n => twice n) a < 9", "twice_def", "Nat.mul_comm"),
         (": twice 1 = 2", "", "Nat.mul_one Nat.sub_zero"),
+        (": 2 + 2 = 4", "", "Nat.zero_add Nat.add_zero Nat.mul_two"),
+        (": 2 + 3 = 3 + 2", "Nat.add_comm", "Nat.zero_add"),
         ("(a : Nat) : twice a = a + a", "twice_def", "Nat.add_zero"),
         ("(a : Nat) (twice_def : a < 1) : a < 1", "", "twice_def no.such.lemma"),
     ],

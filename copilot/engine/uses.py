@@ -11,6 +11,7 @@ from copilot.engine.attempt import Attempt
 from copilot.engine.confirm import Place, Suggestion
 from copilot.engine.crashers import Crashers
 from copilot.lean.site import Site, Subgoal
+from copilot.premises.patterns import states_goal
 from copilot.premises.retriever import as_written
 from copilot.propose import Candidate
 from copilot.propose.premises import Named, uses_of
@@ -41,10 +42,17 @@ class _Control:
     async def _left_by(self, tactic: str) -> tuple[Subgoal, ...] | None:
         return (await self.site.screen(self.goal.state, [(tactic, SECONDS)]))[0].goals
 
-    async def needs_lemma(self, use: Candidate) -> bool:
+    async def _is_stated_by(self, lemma: str) -> bool:
+        """Even without unfolding, Lean computes with numerals: `0 + n = n` proves `2 + 2 = 4`."""
+        scope, goal = self.site.scope, await self.site.describe(self.goal.state)
+        return not scope.has_queries or await states_goal(scope, goal, lemma)
+
+    async def needs(self, lemma: str, use: Candidate) -> bool:
         if use.tactic.startswith(("exact", "apply")):
-            literally = f"with_reducible {use.tactic}"
-            return not self.computed or _closes(await self._left_by(literally), self.goal)
+            return not self.computed or (
+                _closes(await self._left_by(f"with_reducible {use.tactic}"), self.goal)
+                and await self._is_stated_by(lemma)
+            )
         if self.plain:
             return False
         if use.tactic.startswith("simp") and self.simplified:
@@ -70,10 +78,9 @@ async def tactics_using(
     # A hypothesis, or a lemma of the current namespace, may have taken the full name.
     spellings = await as_written(site.scope, names, await site.describe(first.state))
     for name, spelling in zip(names, spellings, strict=True):
-        uses = (
-            [use for use in uses_of(spelling) if await control.needs_lemma(use)] if spelling else []
-        )
-        if uses:
+        if spelling is None:
+            continue
+        if uses := [use for use in uses_of(spelling) if await control.needs(spelling, use)]:
             suggestion = await Attempt(place, [Named(uses)], crashers).single_step()
             if isinstance(suggestion, Suggestion):
                 found[name] = suggestion

@@ -7,11 +7,12 @@ from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
 
+from copilot.lean.goals import Goal
 from copilot.lean.scope import Scope
 from copilot.premises.fingerprints import key_of, symbols_of
 from copilot.premises.library import Library, best
 from copilot.premises.place import Place
-from copilot.premises.shapes import contains, distance, generalised
+from copilot.premises.shapes import contains, distance, generalised, is_instance
 from copilot.premises.statement import KINDS, Statement, Term, subterms
 from copilot.premises.table import Mask, Rows, Scores
 from copilot.premises.wordsearch import WordIndex
@@ -138,3 +139,11 @@ async def match_pattern(
         return list(zip(rows[order], scores[order], strict=True))
 
     return await asyncio.to_thread(rank)
+
+
+async def states_goal(scope: Scope, goal: Goal, lemma: str) -> bool:
+    """Whether a lemma concludes the goal as it is written, with nothing unfolded or computed."""
+    target = Statement.from_json((await scope.call("premises/goal", {}, goal))["statement"])
+    question = {"pattern": f"type_of% @{lemma}", "types": []}
+    readings = await scope.call("premises/pattern", question, goal)
+    return any(is_instance(target.conclusion, Statement(*parts)) for parts in readings)

@@ -82,7 +82,7 @@ def quoted(
         )
     )
     sizes = np.concatenate((index.text_words.counts[imported] / 1000, np.zeros(len(mine))))
-    chosen = np.sort(best(counts[rows] - sizes, _CANDIDATES))
+    chosen = np.sort(best(np.asarray(counts[rows] - sizes, float), _CANDIDATES))
     found = []
     for row, near, doc in zip(rows[chosen], nearness[chosen], docs_of(rows[chosen]), strict=True):
         if fit := _fit(query, spelt, doc):

@@ -16,7 +16,7 @@ from copilot.lean.textual.source import header
 from copilot.lean.toolchain import Project
 from copilot.premises.index import Index, Progress
 from copilot.premises.library import Library, View
-from copilot.premises.locations import relocated
+from copilot.premises.locations import Location, ModuleSource
 from copilot.premises.modules import built_modules, packaged
 from copilot.premises.place import Place, tabulate_file
 from copilot.premises.premise import Premise
@@ -42,9 +42,6 @@ _RESCAN_SECONDS = 5.0
 # A few names may turn out not to resolve, so a few more than were asked for are tried.
 _SPARE = 4
 
-Location = tuple[Path, int, int]
-"""A file, and a line and a character in it as an editor counts them."""
-
 
 @dataclass
 class _File:
@@ -58,6 +55,9 @@ class _File:
     """By namespace, all for one library."""
     descriptions: dict[str, tuple[str | None, str | None]] = field(default_factory=dict)
 
+    def declaration(self, name: str) -> Declaration | None:
+        return next((one for one in self.declarations if one.name == name), None)
+
 
 def _namespace(name: str) -> str:
     return name.removeprefix("[anonymous]")
@@ -65,7 +65,7 @@ def _namespace(name: str) -> str:
 
 async def as_written(scope: Scope, names: list[str], goal: Goal | None) -> list[str | None]:
     """The shortest spelling of each full name that resolves here, or None if none does."""
-    if not (scope.has_plugin and names):
+    if not (scope.has_queries and names):
         return list(names)
     return list(await scope.call("premises/names", {"names": names}, goal))
 
@@ -165,7 +165,7 @@ class Retriever:
         file = await self._file(scope)
         known = dict(file.descriptions)
         if names := [
-            p.name for p in premises if p.imported and scope.has_plugin and p.name not in known
+            p.name for p in premises if p.imported and scope.has_queries and p.name not in known
         ]:
             answers = await scope.call("premises/describe", {"names": names})
             known |= {n: tuple(a) for n, a in zip(names, answers, strict=True) if a}
@@ -180,55 +180,37 @@ class Retriever:
         file = await self._file(scope)
         if module != file.module:
             return await self.built_location(name, module, {})
-        found = self._declared(scope, file, name, module)
-        return found and (found[0], *found[1].to_utf16(found[2]))
+        if (own := file.declaration(name)) is None:
+            return None
+        document = Document(scope.text_before)
+        return scope.path, *document.to_utf16(document.offset(own.line, own.column))
 
     async def built_location(
         self, name: str, module: str, opened: Mapping[Path, Document]
     ) -> Location | None:
         """Where a name of a built module is now. The `opened` texts stand in for their files."""
         await self._index.ensure([module])
-        found = await asyncio.to_thread(self._in_source, name, module, opened)
-        return found and (found[0], *found[1].to_utf16(found[2]))
+        source = await asyncio.to_thread(self._source, name, module, opened)
+        return await asyncio.to_thread(source.location, name) if source else None
 
-    def _declared(
-        self, scope: Scope, file: _File, name: str, module: str
-    ) -> tuple[Path, Document, int] | None:
-        if module != file.module:
-            return self._in_source(name, module, {})
-        document, own = (
-            Document(scope.text_before),
-            (d for d in file.declarations if d.name == name),
-        )
-        return next(((scope.path, document, document.offset(d.line, d.column)) for d in own), None)
-
-    def _in_source(
+    def _source(
         self, name: str, module: str, opened: Mapping[Path, Document]
-    ) -> tuple[Path, Document, int] | None:
+    ) -> ModuleSource | None:
         library, path = self._index.library, self._project.source_of(module)
         if path is None or library.row_of(name, module) is None:
             return None
-        table = library.table
-        built = {
-            table.names[row]: (int(table.facts["line"][row]), int(table.facts["column"][row]))
-            for row in library.rows_of(module)
-        }
-        document = opened.get(path.resolve()) or Document(path.read_text("utf-8-sig", "replace"))
-        return path, document, relocated(document, name, built)
+        return ModuleSource.read(path, library, module, opened)
 
     def _quote(self, scope: Scope, file: _File, premise: Premise) -> tuple[str | None, str | None]:
-        signature = None
-        if found := self._declared(scope, file, premise.name, premise.module):
-            signature = header_at(found[1].text, *found[1].line_column(found[2]), premise.name)
-        if premise.module == file.module:
-            return signature, next(
-                (d.doc for d in file.declarations if d.name == premise.name), None
-            ) or None
-        library = self._index.library
-        if (row := library.row_of(premise.name, premise.module)) is None:
-            return signature, None
+        name, library = premise.name, self._index.library
+        if premise.module == file.module and (own := file.declaration(name)):
+            return header_at(scope.text_before, own.line, own.column, name), own.doc or None
+        if (row := library.row_of(name, premise.module)) is None:
+            return None, None
+        source = self._source(name, premise.module, {})
         with Store.open(self._store) as store:
-            return signature, library.details(store, np.array([row]))[0][1] or None
+            [(_, doc)] = library.details(store, np.array([row]))
+        return source.signature(name) if source else None, doc or None
 
     @property
     def _store(self) -> Path:
@@ -249,7 +231,7 @@ class Retriever:
         else:
             self._index.want(scope.imports)
         file = await self._file(scope)
-        if scope.has_plugin:
+        if scope.has_queries:
             answer = await scope.call("premises/goal", {}, goal)
             statement = Statement.from_json(answer["statement"])
             namespace = _namespace(answer["namespace"])
@@ -259,7 +241,7 @@ class Retriever:
             spaces = [*prefixes_of(namespace), *opened_namespaces(file.code)]
             statement = guess_from_text(context, goal.target.printed, spaces)
         place = await self._place(scope, file, namespace)
-        if not scope.has_plugin:
+        if not scope.has_queries:
             statement = place.without_unknown_names(statement)
         return file, place, statement
 
@@ -276,7 +258,7 @@ class Retriever:
     async def _read_file(self, scope: Scope) -> _File:
         module = self._project.module_name(scope.path) or scope.path.stem
         code = await asyncio.to_thread(blank_comments, scope.text_before)
-        if not scope.has_plugin:
+        if not scope.has_queries:
             return _File(
                 module, *await asyncio.to_thread(scan_declarations, scope.text_before), code
             )
@@ -311,7 +293,7 @@ class Retriever:
             library, file.module, scope.imports, public_only=header(file.code).is_module
         )
         declarations = file.declarations
-        if not scope.has_plugin:
+        if not scope.has_queries:
             known = Place(view, tabulate_file(declarations, "", library, self._index.encoder), "")
             declarations = [
                 replace(d, statement=known.without_unknown_names(d.statement)) for d in declarations

@@ -85,7 +85,7 @@ class Search:
             quoted, self.words, self.place, self.query, allowed, self._docs
         )
         found, is_pattern = [(quote.row, quote.score) for quote in quotes if quote.whole], False
-        if scope.has_plugin and may_be_pattern(self.query):
+        if scope.has_queries and may_be_pattern(self.query):
             matched, is_pattern = await self._by_pattern(scope, allowed)
             found += matched
         found += [(quote.row, quote.score) for quote in quotes]

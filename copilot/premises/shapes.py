@@ -128,6 +128,11 @@ def distance(pattern: Statement, lemma: Statement) -> float:
     )
 
 
+def is_instance(goal: Term, lemma: Statement) -> bool:
+    """Whether `goal` is the lemma's conclusion with terms for its variables, either way round."""
+    return any(_fits(stated, goal, _free(lemma), {}) for stated, _ in _conclusions(lemma))
+
+
 def contains(pattern: Statement, lemma: Statement) -> bool:
     within = (term for part in lemma.terms for term in subterms(part))
     fitting = (_fits(pattern.conclusion, term, _free(pattern), {}) for term in within)
