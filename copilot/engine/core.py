@@ -13,16 +13,18 @@ from copilot.engine.crashers import Crashers
 from copilot.engine.holes import Hole, holes_at, surroundings
 from copilot.engine.objections import NO_GOAL, objection
 from copilot.engine.search import Search
+from copilot.engine.uses import tactics_using
 from copilot.errors import TactfulError
 from copilot.lean.site import Site
 from copilot.lean.worker import WorkerLostError
 from copilot.lean.workspace import Workspace
 from copilot.premises import Premise
+from copilot.premises.locations import Location
 from copilot.propose import Source
-from copilot.propose.premises import Named
 from copilot.propose.retrievers import Retrievers
 from copilot.propose.sources import open_sources
 from copilot.results import Refutation, Result
+from copilot.text import Document
 
 MOST_RESTARTS = 3
 MAX_QUERY_CHARACTERS = 2_000
@@ -193,27 +195,34 @@ class Engine:
                     return await retriever.describe(site.scope, found)
             except _NoGoalError:
                 return []
-        async with self.workspace.open(path, text, offset, offset) as site:
+        async with (
+            self.workspace.open(path, text, offset, offset) as site,
+            self.workspace.open(path, text, len(text), len(text)) as end,
+        ):
             retriever = self.retrievers.at(site.scope)
-            return await retriever.describe(
-                site.scope, await retriever.search(site.scope, query, limit)
-            )
+            found = await retriever.search(site.scope, query, limit, end.scope)
+            return await retriever.describe(end.scope, found)
 
     async def location(
-        self, path: Path, text: str, name: str, module: str
-    ) -> tuple[Path, int, int] | None:
+        self, path: Path, text: str, name: str, module: str, opened: Mapping[Path, Document]
+    ) -> Location | None:
+        """`opened` has the editor's texts, by their resolved paths."""
+        project = await self.workspace.project(path)
+        retriever = self.retrievers.of(project)
+        # Lean cannot open a file whose import was edited and not built, so it is not asked.
+        if module != (project.module_name(path.resolve()) or path.stem) and project.source_of(
+            module
+        ):
+            return await retriever.built_location(name, module, opened)
         async with self.workspace.open(path, text, len(text), len(text)) as site:
-            return await self.retrievers.at(site.scope).location(site.scope, name, module)
+            return await retriever.location(site.scope, name, module)
 
     async def premise_tactics(
         self, path: Path, text: str, offset: int, names: list[str]
     ) -> dict[str, Suggestion]:
-        """For each lemma that applies at the cursor, the best tactic that uses it."""
-        found, holes = {}, await self.holes(path, text, offset, nearby=True)
+        """For each lemma that applies at the cursor, the best tactic that needs it."""
+        holes = await self.holes(path, text, offset, nearby=True)
         with contextlib.suppress(_NoGoalError):
             async with self._goal_at(path, text, holes) as place:
-                for name in names:
-                    attempt = Attempt(place, [Named(name)], self._crashers)
-                    if isinstance(suggestion := await attempt.single_step(), Suggestion):
-                        found[name] = suggestion
-        return found
+                return await tactics_using(place, names, self._crashers)
+        return {}

@@ -236,10 +236,13 @@ async def premise_tactics(given: Json) -> Json:
 async def premise_location(given: Json) -> types.Location | None:
     params = read(given, PremiseLocationParams)
     revision, name, module = server.revision(params.text_document.uri), params.name, params.module
+    opened = {one.path.resolve(): one.document for one in server.revisions.values()}
     with server.working():
-        found = await server.engine.location(revision.path, revision.text, name, module)
+        found = await server.engine.location(revision.path, revision.text, name, module, opened)
     if found is None:
         return None
     path, position = found[0], types.Position(*found[1:])
-    uri = revision.uri if path == revision.path.resolve() else path.as_uri()
+    # The editor may know the file by a link, and would open the other path as a second file.
+    same = (one.uri for one in server.revisions.values() if one.path.resolve() == path.resolve())
+    uri = revision.uri if path == revision.path.resolve() else next(same, path.as_uri())
     return types.Location(uri, types.Range(position, position))
