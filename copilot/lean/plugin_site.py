@@ -88,7 +88,6 @@ class PluginSite:
 
     def beside(self, start: int) -> Site:
         site = copy.copy(self)
-        # Sources tell one hole from another by its scope.
         site.scope, site.visits = copy.copy(self.scope), tuple(self._visits.get(start, ()))
         return site
 

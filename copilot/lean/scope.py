@@ -12,8 +12,10 @@ from copilot.lean.toolchain import Project
 Json = Any
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Scope:
+    """Each hole has its own, by which the sources keep what they know of that hole."""
+
     project: Project
     path: Path
     text_before: str

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
 from functools import lru_cache
 from pathlib import Path
+from weakref import WeakKeyDictionary
 
 from copilot.lean.names import IDENTIFIER
 from copilot.lean.scope import Scope
@@ -147,7 +148,7 @@ class Memory(Source):
 
     def __init__(self, retrievers: Retrievers) -> None:
         self._retrievers = retrievers
-        self._recalled: tuple[Scope, list[tuple[Theorem, float]]] | None = None
+        self._recalled = WeakKeyDictionary[Scope, list[tuple[Theorem, float]]]()
 
     async def _similar(self, situation: Situation) -> list[Theorem]:
         site, scope = situation.site, situation.site.scope
@@ -165,12 +166,11 @@ class Memory(Source):
     async def _proofs(self, situation: Situation) -> list[tuple[Theorem, float]]:
         """Recalled once for a hole: the goals below it go on with the same proofs."""
         scope, current = situation.site.scope, situation.declaration
-        if self._recalled is None or self._recalled[0] is not scope:
+        if scope not in self._recalled:
             name, statement = (current.name or "", _statement(current)) if current else ("", "")
             similar = await self._similar(situation)
-            proofs = await asyncio.to_thread(_weighted, similar, name, statement)
-            self._recalled = (scope, proofs)
-        return self._recalled[1]
+            self._recalled[scope] = await asyncio.to_thread(_weighted, similar, name, statement)
+        return self._recalled[scope]
 
     async def propose(self, situation: Situation) -> Iterable[Candidate]:
         weights: dict[str, float] = {}

@@ -3,6 +3,7 @@
 import math
 import time
 from collections.abc import Callable
+from weakref import WeakKeyDictionary
 
 from copilot.lean.goals import Goal
 from copilot.lean.scope import Scope
@@ -19,8 +20,7 @@ class Retrievers:
         self._on_progress = on_progress
         self._retrievers: dict[tuple[Project, str | None], Retriever] = {}
         self._complete_since = -math.inf
-        self._scope: Scope | None = None
-        self._answers: dict[int, list[Premise]] = {}
+        self._answers = WeakKeyDictionary[Scope, dict[int, list[Premise]]]()
 
     def _progressed(self, done: int, total: int) -> None:
         self._complete_since = math.inf if done < total else time.monotonic()
@@ -45,9 +45,7 @@ class Retrievers:
 
     async def for_goal(self, scope: Scope, goal: Goal) -> list[Premise]:
         """Never waits for the index: suggestions go on while it is built."""
-        if scope is not self._scope:
-            self._scope, self._answers = scope, {}
-        answers = self._answers
+        answers = self._answers.setdefault(scope, {})
         if goal.state not in answers:
             found = await self.at(scope).for_goal(scope, goal, PREMISES_PER_GOAL, wait=False)
             answers[goal.state] = found
@@ -55,7 +53,7 @@ class Retrievers:
 
     def for_hole(self, scope: Scope) -> list[Premise]:
         """The first answer at this place, if there is one yet."""
-        return next(iter(self._answers.values()), []) if scope is self._scope else []
+        return next(iter(self._answers.get(scope, {}).values()), [])
 
     async def close(self) -> None:
         for retriever in self._retrievers.values():
