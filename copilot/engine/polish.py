@@ -44,7 +44,14 @@ class Polisher:
         return dataclasses.replace(proof, tactic=tactic, leans=outcome.leans)
 
     async def _fewer_lemmas(self, proof: Proof, typed: str) -> Proof:
-        found = _LEMMA_LIST.fullmatch(proof.tactic)
+        lines = proof.tactic.count("\n") + 1
+        for line in range(lines) if lines == 1 or not self._hasty else ():
+            proof = await self._fewer_in_line(proof, typed, line)
+        return proof
+
+    async def _fewer_in_line(self, proof: Proof, typed: str, line: int) -> Proof:
+        lines = proof.tactic.split("\n")
+        found = _LEMMA_LIST.fullmatch(lines[line])
         # A lemma that has a comma of its own falls in two, of which Lean lets neither go.
         lemmas = found and found[2] and found[2].split(", ")
         if not found or not lemmas:
@@ -53,7 +60,8 @@ class Polisher:
 
         async def works(fewer: list[str], head: str) -> bool:
             nonlocal proof
-            tactic = head + (f" [{', '.join(fewer)}]" if fewer else "") + found[3]
+            changed = head + (f" [{', '.join(fewer)}]" if fewer else "") + found[3]
+            tactic = "\n".join([*lines[:line], changed, *lines[line + 1 :]])
             shorter = await self._with(proof, tactic) if tactic.startswith(typed) else None
             proof = shorter or proof
             return shorter is not None

@@ -83,6 +83,8 @@ class Definition:
     """The explicit arguments of each full application."""
     depth: int = 0
     """0 if the goal itself mentions it, 1 if only the bodies of the user's definitions do."""
+    loops: bool = False
+    """Its body has a `for` or a fold."""
 
 
 @dataclass(frozen=True)

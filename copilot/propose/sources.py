@@ -8,6 +8,7 @@ from copilot.propose import SOURCE_NAMES, Source
 from copilot.propose.automation import Automation
 from copilot.propose.inductions import Inductions
 from copilot.propose.inequalities import Inequalities
+from copilot.propose.loops import Loops
 from copilot.propose.memory import Memory
 from copilot.propose.model import LanguageModel
 from copilot.propose.premises import Inherited, Premises
@@ -22,6 +23,7 @@ def open_sources(retrievers: Retrievers, without: Collection[str]) -> list[Sourc
         Automation(),
         Structure(),
         Inductions(None if "premises" in without else retrievers),
+        Loops(),
         Inequalities(),
         Premises(retrievers),
         Inherited(retrievers),

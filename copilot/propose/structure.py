@@ -15,7 +15,7 @@ _COMPOUNDS = ("And", "Or", "Exists")
 _BRANCHINGS = {"ite", "dite", "cond", "match"}
 
 
-def _fresh(goal: Goal, *bases: str) -> list[str]:
+def fresh(goal: Goal, *bases: str) -> list[str]:
     taken, names = {hypothesis.name for hypothesis in goal.hypotheses}, []
     for base in bases:
         options = (base + (str(n).translate(_SUBSCRIPTS) if n else "") for n in itertools.count())
@@ -32,7 +32,7 @@ def atom(term: str) -> str:
 def _introductions(situation: Situation) -> Iterator[Candidate]:
     goal = situation.goal
     if goal.binders:
-        names = _fresh(
+        names = fresh(
             goal, *(name or ("h" if is_proof else "x") for name, is_proof in goal.binders)
         )
         evident = goal.head in ("∀", "→")
@@ -41,7 +41,7 @@ def _introductions(situation: Situation) -> Iterator[Candidate]:
             yield Candidate(f"intro {names[0]}", rules.INTRO, 0.2, 0.15)
     elif not goal.head:  # Without the plugin the shape is unknown.
         yield Candidate(
-            f"intro {_fresh(goal, 'h' if '→' in goal.target.heads else 'x')[0]}",
+            f"intro {fresh(goal, 'h' if '→' in goal.target.heads else 'x')[0]}",
             rules.INTRO,
             0.4,
             0.9,
@@ -58,14 +58,14 @@ def _introductions(situation: Situation) -> Iterator[Candidate]:
         for name in goal.constructors:
             yield Candidate(f"apply {name}", rules.CONSTRUCTOR, 0.5, 0.6)
     if goal.head in ("Eq", ""):
-        (point,) = _fresh(goal, "x")
+        (point,) = fresh(goal, "x")
         repeated = 0.2 ** situation.count(rules.EXT)
         yield Candidate(f"ext {point}", rules.EXT, 0.15, 0.35 * repeated, 2)
         yield Candidate("ext", rules.EXT, 0.1, 0.25 * repeated, 2)
         yield Candidate("congr 1", rules.CONGR, 0.1, 0.12, 2)
     if _BRANCHINGS & goal.target.heads:
         yield Candidate("split", rules.SPLIT, 0.9, 0.7, 4)
-    (fact,) = _fresh(goal, "h")
+    (fact,) = fresh(goal, "h")
     again = 0.3 ** situation.count(rules.BY_CASES)
     for condition in goal.conditions:
         yield Candidate(f"by_cases {fact} : {condition}", rules.BY_CASES, 0.1, 0.2 * again, 2)
@@ -112,7 +112,7 @@ def _pattern(goal: Goal, fact: Term, bound: list[str]) -> str:
     if fact.head == "And" and parts:
         return f"⟨{', '.join(_pattern(goal, part, bound) for part in parts)}⟩"
     witness = parts[0] if parts and parts[0].kind == "fun" and parts[0].parts else None
-    bound.append(_fresh(goal, *bound, witness.name if witness else "h")[-1])
+    bound.append(fresh(goal, *bound, witness.name if witness else "h")[-1])
     return f"⟨{bound[-1]}, {_pattern(goal, witness.parts[1], bound)}⟩" if witness else bound[-1]
 
 
@@ -123,11 +123,11 @@ def _eliminations(situation: Situation, h: Hypothesis) -> Iterator[Candidate]:
         yield Candidate(f"exact {name}.symm", rules.EXACT, 0.1, cost_ms=0.5, seconds=0.1)
     if h.unfolds_to == "And":
         yield Candidate(
-            f"obtain ⟨{', '.join(_fresh(goal, 'h', 'h'))}⟩ := {name}", rules.OBTAIN, 0.6, 0.45
+            f"obtain ⟨{', '.join(fresh(goal, 'h', 'h'))}⟩ := {name}", rules.OBTAIN, 0.6, 0.45
         )
     elif h.unfolds_to == "Exists":
         bound = [part.name for part in h.type.parts if h.head == "Exists" and part.kind == "fun"]
-        point, fact = _fresh(goal, bound[0] if bound else "k", "h")
+        point, fact = fresh(goal, bound[0] if bound else "k", "h")
         yield Candidate(f"obtain ⟨{point}, {fact}⟩ := {name}", rules.OBTAIN, 0.8, 0.7)
         yield Candidate(f"obtain ⟨{point}, rfl⟩ := {name}", rules.OBTAIN, 0.5, 0.6)
     elif h.unfolds_to == "Or":
