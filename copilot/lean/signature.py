@@ -66,7 +66,7 @@ def parts_of(term: Expression) -> Iterator[Expression]:
 
 def _rows(terms: Iterable[Expression]) -> tuple[dict[Expression, int], list[list[int]]]:
     numbers: dict[Expression, int] = {}
-    rows = []
+    rows: list[list[int]] = []
     for part in (part for term in terms for part in parts_of(term)):
         if part not in numbers:
             numbers[part] = len(rows)

@@ -145,7 +145,8 @@ class Explorer:
     async def _small_terms(self, left: Call) -> list[Expression]:
         """Variables, constants and single calls on them. Of those that are equal, the first."""
         variables = sorted(left.variables, key=lambda it: (it.type, it.number))
-        atoms = [*variables, *(Call(symbol) for symbol in self._symbols if not symbol.arguments)]
+        atoms: list[Expression] = [*variables]
+        atoms += [Call(symbol) for symbol in self._symbols if not symbol.arguments]
         calls = [call for call in _calls(self._symbols, atoms) if call.variables]
         terms = [*atoms, *sorted(calls, key=lambda call: (call.size, -len(call.variables)))]
         distinct: dict[object, Expression] = {}
