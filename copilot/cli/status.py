@@ -18,7 +18,7 @@ from copilot.cli.command import (
     print_json,
     progress,
 )
-from copilot.cli.jobs import add_job_options, search_files
+from copilot.cli.jobs import add_job_options, limits_of, search_files
 from copilot.cli.searching import add_search_options
 from copilot.errors import TactfulError
 from copilot.project.searches import Report, fill
@@ -192,7 +192,8 @@ async def run(args: argparse.Namespace) -> int:
         found = await Surveyor(
             lambda path, done, total: display.update(
                 task, description=f"Checking {path.name}", completed=done, total=total
-            )
+            ),
+            limits_of(args),
         ).survey(args.path)
     for error in found.unreadable.values():
         err.print(f"tactful: {error}")

@@ -1,6 +1,7 @@
 """Which files are built from their present text and imports, and what their `.olean` files hold."""
 
 import contextlib
+import functools
 import re
 import subprocess
 import sys
@@ -62,7 +63,10 @@ def _ask_lake(project: Project, modules: list[str]) -> dict[str, str | None]:
 
 
 class Builds:
-    def __init__(self, project: Project, paths: Iterable[Path]) -> None:
+    def __init__(
+        self, project: Project, paths: Iterable[Path], imports: Iterable[str] = ()
+    ) -> None:
+        """Lake is asked about the files, and about `imports` for the sake of `lacks`."""
         self._project = project
         self._modules: dict[Path, str] = {}
         for path in paths if project.root else ():
@@ -70,15 +74,18 @@ class Builds:
             source = module and project.olean_of(module) and project.source_of(module)
             if module and source and source.resolve() == path.resolve():
                 self._modules[path] = module
-        modules, self._logs = list(self._modules.values()), dict[str, str | None]()
+        others = (plain(one) for one in imports if project.root and project.olean_of(one))
+        modules = list(dict.fromkeys([*self._modules.values(), *others]))
+        self._logs = dict[str, str | None]()
+        self._missing = functools.cache(
+            lambda module: bool(project.source_of(module) and not project.olean_of(module))
+        )
         for start in range(0, len(modules), TARGETS_AT_ONCE):
             self._logs |= _ask_lake(project, modules[start : start + TARGETS_AT_ONCE])
 
     def lacks(self, module: str) -> bool:
         """Whether to import it is sure to fail until `lake build` has run."""
-        if module in self._logs:
-            return self._logs[module] is None
-        return bool(self._project.source_of(module) and not self._project.olean_of(module))
+        return self._logs[module] is None if module in self._logs else self._missing(module)
 
     def read(self, documents: Mapping[Path, Document]) -> dict[Path, Built]:
         """Of those saved files that are up to date. The others are for a worker to check."""

@@ -42,6 +42,7 @@ class File:
     unknown: str | None = None
     """Why what it uses is not known."""
     loaded: bool = True
+    """Lean can load its imports as they now are. Otherwise `unknown` says why not."""
 
     def vertex_at(self, offset: int) -> Vertex | None:
         index = bisect_right(self.vertices, offset, key=lambda vertex: vertex.start)

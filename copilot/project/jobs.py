@@ -3,7 +3,7 @@
 import asyncio
 import contextlib
 import sys
-from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine, Sequence
 from dataclasses import dataclass
 
 import psutil
@@ -25,6 +25,10 @@ class Limits:
     """In bytes."""
     ray: str | None = None
 
+    @property
+    def budget(self) -> int:
+        return self.memory or int(SHARE_OF_FREE_MEMORY * psutil.virtual_memory().available)
+
 
 def width(tasks: int, needs: Needs, jobs: int | None, budget: int) -> int:
     """How many tasks run at once on this machine."""
@@ -35,7 +39,7 @@ def width(tasks: int, needs: Needs, jobs: int | None, budget: int) -> int:
 async def _workers(
     tasks: int, needs: Needs, limits: Limits, bench: Bench, prepare: Callable[[], None] | None
 ) -> AsyncIterator[tuple[Perform, int]]:
-    budget = limits.memory or int(SHARE_OF_FREE_MEMORY * psutil.virtual_memory().available)
+    budget = limits.budget
     if limits.ray and tasks:
         from copilot.project.cluster import Cluster
 
@@ -55,6 +59,16 @@ async def _workers(
             yield (lambda task: perform(task, bench)), 1
         finally:
             await bench.close()
+
+
+async def side_by_side(count: int, work: Callable[[], Coroutine[None, None, None]]) -> None:
+    """The first that fails ends the others."""
+    try:
+        async with asyncio.TaskGroup() as group:
+            for _ in range(count):
+                group.create_task(work())
+    except ExceptionGroup as errors:
+        raise errors.exceptions[0] from None
 
 
 async def _resumable(task: Task, run: Perform, keys: list[str]) -> Delivery:
@@ -95,12 +109,7 @@ async def run_tasks(
             on_outcome(task, outcome)
 
     async with _workers(len(tasks), needs, limits, bench or Bench(), prepare) as (run, count):
-        try:
-            async with asyncio.TaskGroup() as group:
-                for _ in range(count):
-                    group.create_task(work_through(run))
-        except ExceptionGroup as errors:
-            raise errors.exceptions[0] from None
+        await side_by_side(count, lambda: work_through(run))
     # A search has a time limit and may do better next time, so only an unfinished run is kept.
     if keys:
         journal.forget(keys)

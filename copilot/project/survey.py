@@ -8,20 +8,25 @@ from pathlib import Path
 from typing import Any, Literal, TypeVar
 
 from copilot.errors import NOT_A_PROOF, TactfulError
-from copilot.files import lean_files, read_document
+from copilot.files import lean_files
 from copilot.lean.audit import HIDDEN
+from copilot.lean.packages import lakefile
 from copilot.lean.terms import SORRY, Constant
 from copilot.lean.textual.source import header
 from copilot.lean.toolchain import Project, project_of
 from copilot.lean.workspace import Workspace
 from copilot.project.built import Builds, Built, plain
 from copilot.project.declarations import NO_PLUGIN, File, Vertex
+from copilot.project.fingerprint import Imports, Module, is_saved, saved_document
+from copilot.project.jobs import Limits, side_by_side, width
+from copilot.project.tasks import GIGABYTE, Needs
 from copilot.results import Result
 from copilot.text import Document
 
 T = TypeVar("T")
 State = Literal["closable", "conditional", "false", "data", "open"]
 _TOOLCHAIN = ("Init", "Std", "Lean", "Lake")
+AUDIT = Needs(cores=1, memory=2 * GIGABYTE)
 
 
 def state_of(result: Result) -> State:
@@ -166,29 +171,52 @@ def _link(
     return Survey(root, tuple(asked), tuple(sorries), owners, uses, unfinished, resting, unreadable)
 
 
-def _is_saved(file: File) -> bool:
-    try:
-        return read_document(file.path).text == file.document.text
-    except TactfulError:
-        return False
+def module_by_path(root: Path, path: Path) -> str:
+    inside = path.relative_to(root) if path.is_relative_to(root) else Path(path.name)
+    return ".".join(inside.with_suffix("").parts)
+
+
+def files_at(path: Path, unsaved: Mapping[Path, Document]) -> list[Path]:
+    """Those of its Lake project, and those under `path`."""
+    root = Project.folder_of(path)
+    paths = lean_files([root]) if lakefile(root) and path != root else []
+    return paths + ([path] if path in unsaved else lean_files([path]))
+
+
+def _obstacle(project: Project, builds: Builds, modules: Mapping[str, Module]) -> str | None:
+    """An import of which Lean would not load what its saved text says."""
+    for name in (name for name, module in modules.items() if not module.source):
+        # Its `.olean` stays when a file is deleted or renamed.
+        if (olean := project.olean_of(name)) and project.root in olean.parents:
+            return f"{name}, whose file is gone"
+    lacking = next((name for name in modules if builds.lacks(plain(name))), None)
+    return lacking and f"{lacking}, which is not built or out of date: run `lake build`"
 
 
 class Surveyor:
     """Remembers what Lean said of each file, for as long as the file and its imports stay."""
 
-    def __init__(self, on_file: Callable[[Path, int, int], None] = lambda *_: None) -> None:
-        self._on_file = on_file
+    def __init__(
+        self,
+        on_file: Callable[[Path, int, int], None] = lambda *_: None,
+        limits: Limits | None = None,
+        editors: Workspace | None = None,
+    ) -> None:
+        """A worker in `editors` that already has the imports of a file is used for that file."""
+        self._on_file, self._limits, self._editors = on_file, limits or Limits(1), editors
         self._known: dict[Path, tuple[object, dict[str, Any]]] = {}
+        self._lake: tuple[object, asyncio.Task[tuple[Builds, dict[Path, Built]]]] | None = None
 
-    async def _examine(self, workspace: Workspace, file: File, built: Built | None) -> None:
+    async def _examine(
+        self, workspace: Workspace, file: File, built: Built | None, imports: str
+    ) -> None:
         text = file.document.text
-        if built:
-            return await file.examine(workspace, built)
-        await workspace.project(file.path.resolve())
-        key = text, workspace.surroundings(file.path, text)
+        key = text, imports, built
         if (known := self._known.get(file.path)) and known[0] == key:
-            return vars(file).update(known[1])
-        await file.examine(workspace, None)
+            return vars(file).update(known[1], document=file.document)
+        if self._editors and self._editors.is_ready(file.path, text):
+            workspace = self._editors
+        await file.examine(workspace, built)
         # A file that has only the toolchain to rest on is done when Lean has nothing to say of it.
         alone = all(name.partition(".")[0] in _TOOLCHAIN for name in header(text).imports)
         if file.unknown == NO_PLUGIN and alone and not file.vertices:
@@ -196,38 +224,70 @@ class Surveyor:
         if file.loaded:
             self._known[file.path] = key, dict(vars(file))
 
+    async def _ask_lake(
+        self, project: Project, imports: Imports, files: Sequence[File], direct: list[str]
+    ) -> tuple[Builds, dict[Path, Built]]:
+        """Typing changes nothing on the disk, so the last answer stands, even a late one."""
+        saved = {one.path: one.document for one in files if is_saved(one.path, one.document)}
+
+        def ask() -> tuple[Builds, dict[Path, Built]]:
+            builds = Builds(project, [file.path for file in files], imports.reached(direct))
+            return builds, builds.read(saved)
+
+        modules = direct + [file.module for file in files]
+        key = list(saved), modules, await asyncio.to_thread(imports.on_disk, modules)
+        if not self._lake or self._lake[0] != key:
+            self._lake = key, asyncio.create_task(asyncio.to_thread(ask))
+        try:
+            return await asyncio.shield(self._lake[1])
+        except Exception:
+            self._lake = None
+            raise
+
     async def _examine_all(
-        self, project: Project | str, files: Sequence[File], edited: set[File]
+        self, project: Project | str, files: Sequence[File], unsaved: Mapping[Path, Document]
     ) -> None:
         if isinstance(project, str):
             for file in files:
                 file.guess(project)
+        if isinstance(project, str) or not files:
             return
-        builds = await asyncio.to_thread(Builds, project, [file.path for file in files])
-        saved = {file.path: file.document for file in files if file not in edited}
-        built = await asyncio.to_thread(builds.read, saved)
-        # Its own, so that an editor keeps the worker that has the imports of the user's file.
-        workspace = Workspace()
-        try:
-            for number, file in enumerate(files):
-                self._on_file(file.path, number, len(files))
-                lacking = [n for n in header(file.document.text).imports if builds.lacks(plain(n))]
-                if lacking:
-                    fix = "is not built or out of date: run `lake build`"
-                    file.guess(f"{file.path.name} imports {lacking[0]}, which {fix}")
-                else:
-                    await self._examine(workspace, file, built.get(file.path))
-        finally:
-            await workspace.close()
+        imports = Imports(project, unsaved)
+        direct = {file: header(file.document.text).imports for file in files}
+        every = sorted({name for names in direct.values() for name in names})
+        builds, built = await self._ask_lake(project, imports, files, every)
+        pending = iter(enumerate(files))
+
+        async def examine(workspace: Workspace, file: File) -> None:
+            modules, lead = imports.reached(direct[file]), f"{file.path.name} imports"
+            if obstacle := _obstacle(project, builds, modules):
+                return file.guess(f"{lead} {obstacle}")
+            key = imports.on_disk(direct[file])
+            await self._examine(workspace, file, built.get(file.path), key)
+            if edited := next((name for name, one in modules.items() if one.edited), None):
+                fix = "save them and run `lake build`"
+                file.unknown = f"{lead} {edited}, which has changes that are not saved: {fix}"
+                file.loaded = False
+
+        async def work_through() -> None:
+            # Its own, so that an editor keeps the worker that has the imports of the user's file.
+            workspace = Workspace()
+            try:
+                for number, file in pending:
+                    self._on_file(file.path, number, len(files))
+                    await examine(workspace, file)
+            finally:
+                await workspace.close()
+
+        limits = self._limits
+        await side_by_side(width(len(files), AUDIT, limits.jobs, limits.budget), work_through)
 
     async def survey(
         self, path: Path, unsaved: Mapping[Path, Document] | None = None, *, whole: bool = False
     ) -> Survey:
         """Of the files under `path`, or of its `whole` Lake project if it has one."""
         path, unsaved, root = path.resolve(), unsaved or {}, Project.folder_of(path)
-        lake = any((root / name).is_file() for name in ("lakefile.toml", "lakefile.lean"))
-        paths = lean_files([root]) if lake else []
-        paths += [path] if path in unsaved else lean_files([path])
+        paths, lake = await asyncio.to_thread(files_at, path, unsaved), lakefile(root)
         project: Project | str
         try:
             project = await asyncio.to_thread(project_of, path)
@@ -235,11 +295,10 @@ class Surveyor:
             project = str(error)  # A project that Lake cannot load still has its text.
         files, unreadable = [], {}
         for real, one in {one.resolve(): one for one in paths}.items():
-            inside = one.relative_to(root) if one.is_relative_to(root) else Path(one.name)
             module = project.module_name(one) if lake and isinstance(project, Project) else None
-            module = module or ".".join(inside.with_suffix("").parts)
             try:
-                files.append(File(one, module, unsaved.get(real) or read_document(one)))
+                document = unsaved.get(real) or saved_document(one)
+                files.append(File(one, module or module_by_path(root, one), document))
             except TactfulError as error:
                 unreadable[one] = str(error)
         named = {file.module: file for file in files}
@@ -248,12 +307,9 @@ class Surveyor:
             for file in files
         }
         asked = [file for file in files if whole or file.path.is_relative_to(path)]
-        edited = {file for file in files if file.path.resolve() in unsaved and not _is_saved(file)}
         importers, above = _inverse(imports), reachable(asked, imports.__getitem__)
-        await self._examine_all(project, above, edited)
+        await self._examine_all(project, above, unsaved)
         gaps = [file for file in asked if any(vertex.sorries for vertex in file.vertices)]
         below = set(reachable(gaps, importers)).difference(above)
-        await self._examine_all(project, [file for file in files if file in below], edited)
-        for file in reachable([user for one in edited for user in importers(one)], importers):
-            file.unknown = f"an import of {file.path.name} has changes that are not saved"
+        await self._examine_all(project, [file for file in files if file in below], unsaved)
         return await asyncio.to_thread(_link, root, asked, files, imports, unreadable)

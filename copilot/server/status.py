@@ -8,12 +8,11 @@ from copilot.errors import TactfulError
 from copilot.lean.scope import Json
 from copilot.project.declarations import File
 from copilot.project.searches import fill
-from copilot.project.survey import Sorry, Surveyor
+from copilot.project.survey import Sorry
 from copilot.results import Result
 from copilot.server.documents import Revision
 from copilot.server.sidecar import Sidecar
-
-_surveyor = Surveyor()
+from copilot.server.sorries import board_of
 
 
 async def _search(
@@ -25,6 +24,8 @@ async def _search(
         for file, group in groupby(found, lambda sorry: sorry.file):
             sorries = list(group)
             try:
+                if not file.loaded:
+                    raise TactfulError(file.unknown)
                 findings = await fill(
                     server.engine,
                     file.path,
@@ -48,7 +49,7 @@ async def project_sorries(
     opened = {one.path.resolve(): one for one in [*server.revisions.values(), revision]}
     unsaved = {path: one.document for path, one in opened.items()}
     with server.working():
-        found = await _surveyor.survey(revision.path, unsaved, whole=True)
+        found = await board_of(server).surveyor.survey(revision.path, unsaved, whole=True)
     results = await _search(server, found.sorries, token) if search else {}
 
     def place(file: File, start: int, stop: int) -> Json:
