@@ -1,5 +1,6 @@
 """The editor's list of sorries, over real LSP: its rows, how long a mark lasts, and inserting."""
 
+import asyncio
 import random
 import subprocess
 from pathlib import Path
@@ -8,6 +9,9 @@ import pytest
 from editor import CURSOR, Editor, RequestError, apply, judge
 
 from copilot.lean.textual.outline import guess_outline
+from copilot.lean.worker import Worker
+from copilot.project.jobs import Limits
+from copilot.project.survey import Surveyor
 from copilot.sorries.following import Sheet
 from copilot.text import Document
 
@@ -220,6 +224,26 @@ def test_a_proof_from_an_unproved_lemma_says_so_until_that_is_proved(view, tmp_p
     assert view.says("t") == "conditional on gap"
 
 
+def test_a_mark_returns_after_a_slip_is_mended(view, shop):
+    view.edit(shop, ":= 2", ":= oops +")
+    view.check()
+    assert not view.row("cheap")["insertable"]
+    view.edit(shop, "oops +", "3")
+    view.check()
+    assert view.looks() == MARKED
+
+
+def test_nothing_is_inserted_in_a_text_that_changed_meanwhile(view, editor, shop):
+    # Lean turns to another file, and so has to start again before it can check anything.
+    view.open(shop.with_name("Other.lean"), "theorem t : True := sorry\n")
+    view.check(search=True)
+    asked = editor.send("tactful/sorryEdits", {**about(shop), "workDoneToken": "inserting"})
+    editor.wait_for("$/progress", lambda progress: progress["token"] == "inserting")
+    view.edit(shop, "fee < 5", "fee < 1")
+    with pytest.raises(RequestError, match="nothing was inserted"):
+        editor.wait(asked)
+
+
 def test_marks_appear_as_they_are_found_and_survive_cancel(view, editor, tmp_path):
     fermat = "(a b c n : Nat) (h : 2 < n) (e : a ^ n + b ^ n = c ^ n) : a = 0 ∨ b = 0"
     hard = "".join(f"theorem hard{n} {fermat} := sorry\n" for n in range(20))
@@ -305,6 +329,20 @@ def test_insert_all_reaches_closed_files_and_a_library_keeps_the_list(
     build(root)
     view.check()
     assert view.rows() == []
+
+
+def test_unbuilt_files_are_audited_side_by_side(tmp_path, monkeypatch):
+    both, start = asyncio.Barrier(2), Worker.start
+
+    async def together(worker, *args):
+        await asyncio.wait_for(both.wait(), 120)
+        await start(worker, *args)
+
+    monkeypatch.setattr(Worker, "start", together)
+    for name in "AB":
+        (tmp_path / f"{name}.lean").write_text(f"theorem {name} : True := by stop trivial\n")
+    found = asyncio.run(Surveyor(limits=Limits(2, memory=2**40)).survey(tmp_path))
+    assert [sorry.vertex.name for sorry in found.sorries] == ["A", "B"]
 
 
 @pytest.mark.parametrize("seed", range(20))

@@ -17,7 +17,8 @@ from copilot.lean.toolchain import Project, project_of
 from copilot.lean.workspace import Workspace
 from copilot.project.built import Builds, Built, plain
 from copilot.project.declarations import NO_PLUGIN, File, Vertex
-from copilot.project.fingerprint import Imports, Module, is_saved, saved_document
+from copilot.project.fingerprint import Imports, is_saved, saved_document
+from copilot.project.footing import Footing, footing_of
 from copilot.project.jobs import Limits, side_by_side, width
 from copilot.project.tasks import GIGABYTE, Needs
 from copilot.results import Result
@@ -183,14 +184,21 @@ def files_at(path: Path, unsaved: Mapping[Path, Document]) -> list[Path]:
     return paths + ([path] if path in unsaved else lean_files([path]))
 
 
-def _obstacle(project: Project, builds: Builds, modules: Mapping[str, Module]) -> str | None:
-    """An import of which Lean would not load what its saved text says."""
-    for name in (name for name, module in modules.items() if not module.source):
-        # Its `.olean` stays when a file is deleted or renamed.
-        if (olean := project.olean_of(name)) and project.root in olean.parents:
-            return f"{name}, whose file is gone"
-    lacking = next((name for name in modules if builds.lacks(plain(name))), None)
-    return lacking and f"{lacking}, which is not built or out of date: run `lake build`"
+def _read(
+    path: Path, project: Project | str, unsaved: Mapping[Path, Document]
+) -> tuple[dict[File, Sequence[str]], dict[Path, str]]:
+    """Each file with the modules that it imports, and the reasons why others cannot be read."""
+    root = Project.folder_of(path)
+    lake = project if isinstance(project, Project) and lakefile(root) else None
+    files, unreadable = dict[File, Sequence[str]](), {}
+    for real, one in {one.resolve(): one for one in files_at(path, unsaved)}.items():
+        module = (lake.module_name(one) if lake else None) or module_by_path(root, one)
+        try:
+            file = File(one, module, unsaved.get(real) or saved_document(one))
+            files[file] = header(file.document.text).imports
+        except TactfulError as error:
+            unreadable[one] = str(error)
+    return files, unreadable
 
 
 class Surveyor:
@@ -208,33 +216,38 @@ class Surveyor:
         self._lake: tuple[object, asyncio.Task[tuple[Builds, dict[Path, Built]]]] | None = None
 
     async def _examine(
-        self, workspace: Workspace, file: File, built: Built | None, imports: str
+        self, workspace: Workspace, file: File, built: Built | None, imports: Footing
     ) -> None:
         text = file.document.text
-        key = text, imports, built
+        key = text, imports.digest, imports.obstacle, built
         if (known := self._known.get(file.path)) and known[0] == key:
             return vars(file).update(known[1], document=file.document)
-        if self._editors and self._editors.is_ready(file.path, text):
-            workspace = self._editors
-        await file.examine(workspace, built)
+        if imports.obstacle:
+            await asyncio.to_thread(file.guess, imports.obstacle)
+        else:
+            editors = self._editors
+            await file.examine(
+                editors if editors and editors.is_ready(file.path, text) else workspace, built
+            )
         # A file that has only the toolchain to rest on is done when Lean has nothing to say of it.
         alone = all(name.partition(".")[0] in _TOOLCHAIN for name in header(text).imports)
         if file.unknown == NO_PLUGIN and alone and not file.vertices:
             file.unknown = None
-        if file.loaded:
+        if file.loaded or imports.obstacle:
             self._known[file.path] = key, dict(vars(file))
 
     async def _ask_lake(
-        self, project: Project, imports: Imports, files: Sequence[File], direct: list[str]
+        self, project: Project, imports: Imports, direct: Mapping[File, Sequence[str]]
     ) -> tuple[Builds, dict[Path, Built]]:
         """Typing changes nothing on the disk, so the last answer stands, even a late one."""
-        saved = {one.path: one.document for one in files if is_saved(one.path, one.document)}
+        saved = {one.path: one.document for one in direct if is_saved(one.path, one.document)}
+        every = sorted({name for names in direct.values() for name in names})
 
         def ask() -> tuple[Builds, dict[Path, Built]]:
-            builds = Builds(project, [file.path for file in files], imports.reached(direct))
+            builds = Builds(project, [file.path for file in direct], imports.reached(every))
             return builds, builds.read(saved)
 
-        modules = direct + [file.module for file in files]
+        modules = every + [file.module for file in direct]
         key = list(saved), modules, await asyncio.to_thread(imports.on_disk, modules)
         if not self._lake or self._lake[0] != key:
             self._lake = key, asyncio.create_task(asyncio.to_thread(ask))
@@ -245,71 +258,53 @@ class Surveyor:
             raise
 
     async def _examine_all(
-        self, project: Project | str, files: Sequence[File], unsaved: Mapping[Path, Document]
+        self,
+        project: Project | str,
+        direct: Mapping[File, Sequence[str]],
+        unsaved: Mapping[Path, Document],
     ) -> None:
-        if isinstance(project, str):
-            for file in files:
-                file.guess(project)
-        if isinstance(project, str) or not files:
-            return
-        imports = Imports(project, unsaved)
-        direct = {file: header(file.document.text).imports for file in files}
-        every = sorted({name for names in direct.values() for name in names})
-        builds, built = await self._ask_lake(project, imports, files, every)
-        pending = iter(enumerate(files))
-
-        async def examine(workspace: Workspace, file: File) -> None:
-            modules, lead = imports.reached(direct[file]), f"{file.path.name} imports"
-            if obstacle := _obstacle(project, builds, modules):
-                return file.guess(f"{lead} {obstacle}")
-            key = imports.on_disk(direct[file])
-            await self._examine(workspace, file, built.get(file.path), key)
-            if edited := next((name for name, one in modules.items() if one.edited), None):
-                fix = "save them and run `lake build`"
-                file.unknown = f"{lead} {edited}, which has changes that are not saved: {fix}"
-                file.loaded = False
+        """Of some files, each with the modules that it imports."""
+        footings, built = dict.fromkeys(direct, Footing("", str(project))), dict[Path, Built]()
+        if isinstance(project, Project) and direct:
+            imports = Imports(project, unsaved)
+            builds, built = await self._ask_lake(project, imports, direct)
+            footings = await asyncio.to_thread(
+                lambda: {f: footing_of(project, builds, imports, f, direct[f]) for f in direct}
+            )
+        pending = iter(enumerate(footings.items()))
 
         async def work_through() -> None:
             # Its own, so that an editor keeps the worker that has the imports of the user's file.
             workspace = Workspace()
             try:
-                for number, file in pending:
-                    self._on_file(file.path, number, len(files))
-                    await examine(workspace, file)
+                for number, (file, footing) in pending:
+                    self._on_file(file.path, number, len(direct))
+                    await self._examine(workspace, file, built.get(file.path), footing)
+                    if footing.unsaved and file.loaded:
+                        file.unknown, file.loaded = footing.unsaved, False
             finally:
                 await workspace.close()
 
         limits = self._limits
-        await side_by_side(width(len(files), AUDIT, limits.jobs, limits.budget), work_through)
+        await side_by_side(width(len(direct), AUDIT, limits.jobs, limits.budget), work_through)
 
     async def survey(
         self, path: Path, unsaved: Mapping[Path, Document] | None = None, *, whole: bool = False
     ) -> Survey:
         """Of the files under `path`, or of its `whole` Lake project if it has one."""
         path, unsaved, root = path.resolve(), unsaved or {}, Project.folder_of(path)
-        paths, lake = await asyncio.to_thread(files_at, path, unsaved), lakefile(root)
         project: Project | str
         try:
             project = await asyncio.to_thread(project_of, path)
         except TactfulError as error:
             project = str(error)  # A project that Lake cannot load still has its text.
-        files, unreadable = [], {}
-        for real, one in {one.resolve(): one for one in paths}.items():
-            module = project.module_name(one) if lake and isinstance(project, Project) else None
-            try:
-                document = unsaved.get(real) or saved_document(one)
-                files.append(File(one, module or module_by_path(root, one), document))
-            except TactfulError as error:
-                unreadable[one] = str(error)
+        files, unreadable = await asyncio.to_thread(_read, path, project, unsaved)
         named = {file.module: file for file in files}
-        imports = {
-            file: [named[n] for n in map(plain, header(file.document.text).imports) if n in named]
-            for file in files
-        }
+        imports = {f: [named[n] for n in map(plain, files[f]) if n in named] for f in files}
         asked = [file for file in files if whole or file.path.is_relative_to(path)]
         importers, above = _inverse(imports), reachable(asked, imports.__getitem__)
-        await self._examine_all(project, above, unsaved)
+        await self._examine_all(project, {file: files[file] for file in above}, unsaved)
         gaps = [file for file in asked if any(vertex.sorries for vertex in file.vertices)]
         below = set(reachable(gaps, importers)).difference(above)
-        await self._examine_all(project, [file for file in files if file in below], unsaved)
-        return await asyncio.to_thread(_link, root, asked, files, imports, unreadable)
+        await self._examine_all(project, {f: files[f] for f in files if f in below}, unsaved)
+        return await asyncio.to_thread(_link, root, asked, [*files], imports, unreadable)

@@ -12,9 +12,10 @@ from copilot.lean.scope import Json
 from copilot.server.documents import Revision
 from copilot.server.parameters import InDocument, Position, SorriesParams
 from copilot.server.sidecar import Sidecar
-from copilot.sorries.board import Board, Listed, Marked, project_to_show
+from copilot.sorries.board import Board, project_to_show
 from copilot.sorries.following import Sheet
 from copilot.sorries.inserting import insert, proofs_for, warning
+from copilot.sorries.marks import Listed, Marked
 from copilot.sorries.rows import rows_of
 from copilot.text import BYTE_ORDER_MARK, Document
 

@@ -2,46 +2,27 @@
 
 import asyncio
 import contextlib
-from collections.abc import Callable, Mapping, Sequence
+import itertools
+from collections.abc import Callable, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from copilot.engine import Effort, Engine
-from copilot.engine.falsehoods import AFTER_FALSE, Falsehoods
-from copilot.engine.holes import Hole
+from copilot.engine import Engine
 from copilot.errors import TactfulError
-from copilot.lean.audit import command_at
 from copilot.lean.packages import lakefile
 from copilot.lean.toolchain import Project, project_of
-from copilot.lean.worker import WorkerLostError
 from copilot.project.fingerprint import Imports, saved_document
 from copilot.project.searches import Progressed
 from copilot.project.survey import Surveyor, files_at, module_by_path
-from copilot.results import Result
-from copilot.sorries.following import Gap, Sheet, sheets_of
-from copilot.sorries.marks import NO_MARK, Marks, is_finding
-from copilot.sorries.recheck import recheck
-from copilot.sorries.settings import Setting, settings_at
+from copilot.sorries.following import Sheet, sheets_of
+from copilot.sorries.marks import Listed, Marked, Marks
+from copilot.sorries.settings import settings_at
+from copilot.sorries.trials import Trial
 from copilot.text import Document
 
 Unsaved = Mapping[Path, Document]
 """The open documents, by their resolved paths."""
-
-
-@dataclass(frozen=True)
-class Marked:
-    gap: Gap
-    mark: Result | None = None
-    """What is known to hold."""
-    leads: Sequence[Result] = ()
-    """What was found before an edit, and Lean has yet to check again."""
-    setting: Setting | None = None
-
-
-@dataclass(frozen=True)
-class Listed:
-    sheet: Sheet
-    sorries: Sequence[Marked]
 
 
 @dataclass
@@ -83,9 +64,12 @@ class Board:
         self._engine, self._marks = engine, Marks()
         self.surveyor = Surveyor(editors=engine.workspace)
         self._projects: dict[Path, _Known] = {}
+        # A listing that the next key has made needless is then dropped before it starts.
+        self._lister = ThreadPoolExecutor(1)
 
     def _sheet(self, project: Path, path: Path, unsaved: Unsaved) -> Sheet:
-        known, module = self._projects[project], module_by_path(Project.folder_of(project), path)
+        known = self._projects[project]
+        module = module_by_path(project.parent if project == path else project, path)
         sheet = known.sheets.get(path) or Sheet(path, module)
         try:
             document = unsaved.get(path.resolve()) or saved_document(path)
@@ -118,9 +102,10 @@ class Board:
         paths = (it for it in self._projects[project].paths if it == project or it.is_file())
         return [self._marked(self._sheet(project, path, unsaved), imports) for path in paths]
 
-    async def listing(self, project: Path, unsaved: Unsaved) -> list[Listed]:
-        """Waits for no Lean."""
-        return await asyncio.to_thread(self._listing, project, unsaved, bool(self._marks))
+    async def listing(self, project: Path, unsaved: Unsaved, search: bool = False) -> list[Listed]:
+        """Waits for no Lean. Until there is a mark or a `search`, it spares itself the settings."""
+        arguments = project, unsaved, search or bool(self._marks)
+        return await asyncio.wrap_future(self._lister.submit(self._listing, *arguments))
 
     async def _survey(self, project: Path, unsaved: Unsaved, on_news: Callable[[], None]) -> None:
         paths = await asyncio.to_thread(files_at, project, unsaved)
@@ -131,60 +116,6 @@ class Board:
         known.sheets, known.followed = sheets_of(survey), {}
         known.paths = sorted([*known.sheets, *survey.unreadable])
         on_news()
-
-    async def _result(
-        self, sheet: Sheet, one: Marked, false: Falsehoods, seconds: float | None
-    ) -> Result | None:
-        """With `seconds`, there is a search wherever a better result may be had."""
-        path, text, hole = (
-            sheet.path,
-            sheet.document.text,
-            Hole(one.gap.start, one.gap.stop, "sorry"),
-        )
-        result = one.mark
-        if false.reach(hole.start):
-            return Result(remark=AFTER_FALSE) if seconds or one.leads else result
-        if one.leads:
-            found, _ = await recheck(
-                self._engine.workspace, path, text, hole, one.leads, false.lemmas
-            )
-            # To find no counterexample in the time that there is does not make a statement true.
-            unrefuted = found == NO_MARK and result and result.refutation
-            result = found if is_finding(found) else result if unrefuted else NO_MARK
-        if not seconds or (result and is_finding(result) and result.kind != "conditional"):
-            return result
-        effort = Effort(seconds, alternatives=False)
-        answer = await self._engine.suggest(
-            path, text, [hole], effort, wait_for_index=True, refuted=false.lemmas
-        )
-        return (
-            result if result and result.proof and not is_finding(answer.result) else answer.result
-        )
-
-    async def _work_on(
-        self, listed: Listed, unsaved: Unsaved, seconds: float | None, on_done: Callable[[], None]
-    ) -> None:
-        sheet, false = listed.sheet, Falsehoods()
-        path, text = sheet.path, sheet.document.text
-        commands = await self._engine.workspace.outline(path, text)
-
-        def is_current(one: Marked) -> bool:
-            """An import may have been saved or built meanwhile, and nobody knows what Lean read."""
-            now = settings_at(Imports(project_of(path), unsaved), path, text, [one.gap.start])
-            return bool(one.setting and now[one.gap.start].exact == one.setting.exact)
-
-        for one in (one for one in listed.sorries if one.setting):
-            assert one.setting
-            try:
-                result = await self._result(sheet, one, false, seconds)
-            except WorkerLostError as loss:
-                result = Result(remark=str(loss))
-            if result and (seconds or one.leads) and await asyncio.to_thread(is_current, one):
-                self._marks.record(one.setting, result)
-            if result and result.refutation:
-                false.note(command_at(commands, one.gap.start), one.gap.start, result.refutation)
-            if seconds or one.leads:
-                on_done()
 
     async def check(
         self, project: Path, unsaved: Unsaved, seconds: float | None, progressed: Progressed
@@ -197,26 +128,16 @@ class Board:
         # A file that changes on the disk meanwhile may be an import of the others.
         while every is None or not all(listed.sheet.checked for listed in every):
             await self._survey(project, unsaved, lambda: progressed(0, 0))
-            wanted = bool(seconds or self._marks)
-            every = await asyncio.to_thread(self._listing, project, unsaved, wanted)
-        counts = [
-            sum(bool(it.setting and (seconds or it.leads)) for it in f.sorries) for f in every
-        ]
-        total, done = sum(n for f, n in zip(every, counts, strict=True) if f.sheet.loaded), 0
-        skipped = [f.sheet.unknown or "" for f in every if f.sorries and not f.sheet.loaded]
-
-        def on_done() -> None:
-            nonlocal done
-            progressed(done := done + 1, total)
-
+            every = await self.listing(project, unsaved, bool(seconds))
+        skipped = [it.sheet.unknown or "" for it in every if it.sorries and not it.sheet.loaded]
+        trials = [Trial(self._engine, self._marks, it, unsaved, seconds) for it in every]
+        total, done = sum(len(trial.due) for trial in trials), itertools.count(1)
         progressed(0, total)
-        for listed, count in zip(every, counts, strict=True):
-            sheet = listed.sheet
+        for trial in trials:
             try:
-                if count and sheet.loaded:
-                    await self._work_on(listed, unsaved, seconds, on_done)
+                await trial.run(lambda: progressed(next(done), total))
             except (TactfulError, OSError) as error:
                 skipped.append(str(error))
-                known = self._projects[project]
-                known.sheets[sheet.path] = replace(sheet, unknown=str(error), loaded=False)
+                failed = replace(trial.sheet, unknown=str(error), loaded=False)
+                self._projects[project].sheets[failed.path] = failed
         return skipped

@@ -2,16 +2,17 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from itertools import accumulate
 from pathlib import Path
 from typing import TypeVar
 
-from rapidfuzz.distance import Postfix, Prefix
+from rapidfuzz.distance import Levenshtein, Postfix, Prefix
 
 from copilot.lean.site import Message
 from copilot.lean.textual.outline import guess_outline
 from copilot.project.declarations import File
 from copilot.project.survey import Survey
-from copilot.text import Document
+from copilot.text import Document, Edit
 
 
 @dataclass(frozen=True)
@@ -37,6 +38,20 @@ class Resting:
 Placed = TypeVar("Placed", Gap, Resting, Message)
 
 
+def _differences(old: str, new: str) -> list[Edit]:
+    """One edit for each run of changed lines, less the text with which it begins and ends alike."""
+    ours, theirs = old.splitlines(keepends=True), new.splitlines(keepends=True)
+    offsets, edits = [0, *accumulate(map(len, ours))], []
+    for run in Levenshtein.opcodes(ours, theirs):
+        if run.tag != "equal":
+            start, stop = offsets[run.src_start], offsets[run.src_end]
+            text = "".join(theirs[run.dest_start : run.dest_end])
+            same = Prefix.similarity(old[start:stop], text)
+            rest = Postfix.similarity(old[start + same : stop], text[same:])
+            edits.append(Edit(start + same, stop - rest, text[same : len(text) - rest]))
+    return edits
+
+
 @dataclass(frozen=True)
 class Sheet:
     """What is left to do in one file."""
@@ -57,15 +72,20 @@ class Sheet:
         old, new = self.document.text, document.text
         if old == new:
             return replace(self, document=document)
-        same = Prefix.similarity(old, new)
-        rest = Postfix.similarity(old[same:], new[same:])
-        growth = len(new) - len(old)
+        edits = _differences(old, new)
+        growths = [len(edit.text) - (edit.stop - edit.start) for edit in edits]
+        written = [
+            (edit.start + shift, edit.start + shift + len(edit.text))
+            for edit, shift in zip(edits, accumulate(growths, initial=0), strict=False)
+        ]
 
         def kept(entries: Sequence[Placed]) -> list[Placed]:
-            below = [one for one in entries if len(old) - rest <= one.start]
-            return [one for one in entries if one.stop <= same and one not in below] + [
-                replace(one, start=one.start + growth, stop=one.stop + growth) for one in below
-            ]
+            found = []
+            for one in entries:
+                if not any(edit.start < one.stop and one.start < edit.stop for edit in edits):
+                    shift = sum(growths[: sum(edit.stop <= one.start for edit in edits)])
+                    found.append(replace(one, start=one.start + shift, stop=one.stop + shift))
+            return found
 
         guessed = File(self.path, self.module, document)
         guessed.describe(guess_outline(new))
@@ -73,7 +93,7 @@ class Sheet:
         named = {gap.declaration: gap for gap in self.gaps}
         gaps = [gap for gap in known.values() if gap.start == gap.stop]
         for vertex in guessed.vertices:
-            touched = vertex.start <= len(new) - rest and same <= vertex.stop
+            touched = any(vertex.start <= stop and start <= vertex.stop for start, stop in written)
             like = named.get(vertex.name) or Gap(0, 0, vertex.name)
             for start, stop in vertex.sorries:
                 if touched:

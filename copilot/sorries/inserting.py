@@ -9,8 +9,8 @@ from copilot.errors import TactfulError
 from copilot.lean.workspace import Workspace
 from copilot.project.searches import Progressed
 from copilot.results import Result, caveat
-from copilot.sorries.board import Listed, Marked
 from copilot.sorries.following import Gap
+from copilot.sorries.marks import Listed, Marked
 from copilot.sorries.recheck import recheck
 from copilot.text import Edit, applied, moved
 

@@ -1,10 +1,12 @@
 """What has been found at sorries, kept by what it depends on and not by where it was."""
 
 from collections import deque
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from copilot.errors import NOT_A_PROOF
 from copilot.results import Result
+from copilot.sorries.following import Gap, Sheet
 from copilot.sorries.settings import Setting
 
 MOST_SETTINGS = 50_000
@@ -12,6 +14,22 @@ MOST_STATEMENTS = 5_000
 MOST_OF_A_STATEMENT = 200
 MOST_LEADS = 3
 NO_MARK = Result()
+
+
+@dataclass(frozen=True)
+class Marked:
+    gap: Gap
+    mark: Result | None = None
+    """What is known to hold."""
+    leads: Sequence[Result] = ()
+    """What was found before an edit, and Lean has yet to check again."""
+    setting: Setting | None = None
+
+
+@dataclass(frozen=True)
+class Listed:
+    sheet: Sheet
+    sorries: Sequence[Marked]
 
 
 def is_finding(result: Result) -> bool:

@@ -8,9 +8,8 @@ from copilot.engine.core import NO_PROOF
 from copilot.lean.audit import HIDDEN
 from copilot.project.survey import detail_of, state_of
 from copilot.results import Result, for_values
-from copilot.sorries.board import Listed, Marked
 from copilot.sorries.following import Gap, Sheet
-from copilot.sorries.marks import NO_MARK
+from copilot.sorries.marks import NO_MARK, Listed, Marked
 
 INCOMPLETE = "A file that may need it has errors or could not be checked."
 MOST_DEPENDENTS = 20
@@ -96,9 +95,10 @@ def rows_of(listed: Listed) -> list[Row]:
     """From top to bottom. Only a file that is finished has none."""
     sheet, rows = listed.sheet, []
     if reason := sheet.unknown:
-        # The row stands under the file's name, and a narrow view shows only the first words.
-        short = reason.removeprefix(f"{sheet.path.name} ")
-        rows.append(Row("unchecked", 0, "unchecked", "Not checked", _described(short), reason))
+        # A narrow view shows only the first words, so those say what to do.
+        cause, _, fix = reason.rpartition(": ")
+        short = _described(fix, cause) if "lake build" in fix else _described(reason)
+        rows.append(Row("unchecked", 0, "unchecked", "Not checked", short, reason))
     for number, error in enumerate(sheet.errors):
         said = "Lean error", _described(error.text), error.text
         rows.append(Row(f"error {number}", error.start, "error", *said))

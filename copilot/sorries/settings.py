@@ -41,7 +41,7 @@ class _Part:
 class _Reading:
     def __init__(self, text: str) -> None:
         self.passages, self.digest = Passages(text), digest(text)
-        self.whole = _Part(self.passages.all)
+        self.whole, self.imports = _Part(self.passages.all), header(text).imports
 
 
 _readings: dict[Path, _Reading] = {}
@@ -94,7 +94,7 @@ def settings_at(
     imports: Imports, path: Path, text: str, offsets: Iterable[int]
 ) -> Mapping[int, Setting]:
     exact, frame, parts = [imports.settings], [imports.settings], []
-    for name, module in sorted(imports.reached(header(text).imports).items()):
+    for name, module in sorted(imports.reached(_reading(path, text).imports).items()):
         if module.source and module.text is not None:
             reading = _reading(module.source, module.text)
             parts.append(reading.whole)

@@ -9,7 +9,7 @@ from copilot.lean.textual.source import Heading, code, headings, without_body
 
 _TOKEN = re.compile(r"""[\w']+|"+|\S""")
 _THEOREMS = ("theorem", "lemma", "example")
-_SORRY = re.compile(r"\b(?:sorry|admit)\b")
+_SORRY = re.compile(r"\b(?:sorry|admit|stop)\b")
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ import { checkRequest, type Listing, rowsRequest } from "./protocol";
 import { type Node, OPEN_COMMAND, SorriesTree } from "./tree";
 
 const VIEW = "tactful.sorries";
-const LIST_MS = 30;
+const LIST_MS = 100;
 const CHECK_MS = 1000;
 const NO_PROJECT = "Open a Lean file to see its project's sorries.";
 /** Sources, builds and settings. Of a folder that is renamed or deleted, only the folder is reported. */
