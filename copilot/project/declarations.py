@@ -1,5 +1,6 @@
 """The declarations of one file with their sorries, from as much as Lean can tell."""
 
+import re
 from bisect import bisect_right, insort
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -16,6 +17,11 @@ from copilot.project.built import Built
 from copilot.text import Document
 
 NO_PLUGIN = "the plugin does not compile with this Lean, so the proof terms cannot be read"
+
+
+def _readable(name: str) -> str:
+    """Outside a project, Lean puts the file's address into the names that it gives instances."""
+    return re.sub(r"«(\w+)_external:[^»]*»", r"\1", name)
 
 
 @dataclass(eq=False)
@@ -73,7 +79,7 @@ class File:
         placed = [(one.span, one) for one in self.terms.constants if one.span]
         for (start, stop), one in sorted(placed, key=lambda p: (p[0][0], -p[0][1], p[1].shown)):
             if (vertex := self.vertex_at(start)) is None:
-                name = self._unnamed("example", start) if one.is_example else one.shown
+                name = self._unnamed("example", start) if one.is_example else _readable(one.shown)
                 self.vertices.append(vertex := Vertex(name, start, stop))
             vertex.constants.append(one)
         shown = [(one.start, one.stop) for command in commands for one in command.sorries]
