@@ -45,15 +45,14 @@ export class SorriesTree implements vscode.TreeDataProvider<Node> {
       const item = new vscode.TreeItem(vscode.Uri.parse(uri), vscode.TreeItemCollapsibleState.Expanded);
       return Object.assign(item, { id: uri, iconPath: vscode.ThemeIcon.File, description: true });
     }
-    return {
+    return Object.assign(new vscode.TreeItem(row.label), {
       id: `${uri} ${row.key}`,
-      label: row.label,
       description: row.description,
       tooltip: row.tooltip,
       iconPath: iconFor(row.look),
       contextValue: row.insertable ? "provable" : undefined,
       command: { title: "Go There", command: OPEN_COMMAND, arguments: [node] },
-    };
+    });
   }
 
   /** A click is lost while the editor redraws, so rows that have only moved are left as they are. */

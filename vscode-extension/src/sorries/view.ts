@@ -66,7 +66,8 @@ export class SorriesView implements vscode.Disposable {
   refresh(delayMs = 0): void {
     this.list();
     const { project } = this;
-    if (!this.view.visible || !project) return this.checking.dispose();
+    this.checking.dispose();
+    if (!this.view.visible || !project) return;
     this.checking.schedule(delayMs, async (token) => {
       await vscode.window.withProgress({ location: { viewId: VIEW } }, async () => {
         const workDoneToken = randomUUID();
@@ -123,7 +124,7 @@ export class SorriesView implements vscode.Disposable {
   }
 
   private list(): void {
-    if (!this.view.visible) return this.listing.dispose();
+    if (!this.view.visible) return;
     this.listing.schedule(LIST_MS, async (token) => {
       const { project, files, sorries, checked } = await this.ask(token);
       stopIfCancelled(token);
