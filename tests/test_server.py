@@ -131,7 +131,7 @@ def test_a_killed_worker_is_replaced(editor, tmp_path):
     assert editor.ghost_text(at)
 
 
-def test_stale_imports_are_reported_and_a_rebuild_is_picked_up(editor, toolchain, tmp_path):
+def test_stale_imports_are_reported_and_a_rebuild_is_noticed_unasked(editor, toolchain, tmp_path):
     def build(value):
         (tmp_path / "Base.lean").write_text(f"def k := {value}\n")
         command = [toolchain.lake, "build", "Base"]
@@ -144,10 +144,13 @@ def test_stale_imports_are_reported_and_a_rebuild_is_picked_up(editor, toolchain
     build(1)
     (tmp_path / "Base.lean").write_text("def k := 7\n")
     _, at = editor.open(tmp_path / "Use.lean", "import Base\nexample : k = 7 := ‸sorry\n")
-    assert "lake build" in ask()["message"]
+    assert ask()["message"].startswith("run `lake build`")
+    editor.notifications.clear()
     build(7)
+    editor.wait_for("tactful/status", lambda status: status["state"] != "problem")
     assert ask()["suggestions"][0]["closes"]
     build(8)
+    editor.wait_for("tactful/outdated", lambda document: document == at["textDocument"])
     assert ask()["counterexample"] == {"values": {}, "theorem": True}
 
 

@@ -14,6 +14,7 @@ from copilot.lean import toolchain
 from copilot.lean.scope import Json
 from copilot.project.searches import fill, run_job
 from copilot.server import repairs, wire
+from copilot.server.builds import BuildWatch
 from copilot.server.documents import Revision
 from copilot.server.options import Options
 from copilot.server.parameters import (
@@ -74,11 +75,14 @@ def initialize(params: types.InitializeParams) -> None:
 @server.feature(types.INITIALIZED)
 def initialized(params: types.InitializedParams) -> None:
     toolchain.logger.addHandler(_Warnings())
+    server.watching = asyncio.create_task(BuildWatch(server).run())
     server.publish_status()
 
 
 @server.feature(types.SHUTDOWN)
 async def shutdown(params: None) -> None:
+    if server.watching:
+        server.watching.cancel()
     server.stop_warming()
     for uri in list(server.revisions):
         server.replace(uri, None)
@@ -89,7 +93,7 @@ async def shutdown(params: None) -> None:
 def did_open(params: types.DidOpenTextDocumentParams) -> None:
     item = params.text_document
     server.replace(item.uri, Revision(item.uri, item.version, Document(item.text)))
-    server.warm_up(server.revisions[item.uri])
+    server.warm_up(server.revision(item.uri))
 
 
 @server.feature(types.TEXT_DOCUMENT_DID_CHANGE)

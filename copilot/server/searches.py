@@ -44,9 +44,10 @@ class Searches:
         options: Options,
         on_change: Callable[[Job], None],
         on_problem: Callable[[str], None],
+        on_outdated: Callable[[Revision], None],
     ) -> None:
         self._engine, self._options = engine, options
-        self._on_change, self._on_problem = on_change, on_problem
+        self._on_change, self._on_problem, self._on_outdated = on_change, on_problem, on_outdated
         self._jobs: dict[tuple[Revision, tuple[Hole, ...]], Job] = {}
         self._reading: dict[asyncio.Task[tuple[Hole, ...]], Revision] = {}
 
@@ -71,10 +72,8 @@ class Searches:
             is_current = self._reading.pop(reading, None) is not None
         if not holes or not is_current:
             return Answer(message=NO_GOAL), False
+        self.forget_outdated(revision)
         job = self._jobs.get((revision, holes))
-        if job and job.surroundings not in (None, self._surroundings(revision)):
-            self.forget(revision.uri, "the imports or the toolchain have changed")
-            job = None
         if mode == "cached":
             return (job.answer, not job.ended.is_set()) if job else (Answer(holes[-1]), False)
         seconds = self._options.prove_seconds if mode == "long" else self._options.search_seconds
@@ -153,6 +152,13 @@ class Searches:
         job.has_news.set()
         job.ended.set()
         self._on_change(job)
+
+    def forget_outdated(self, revision: Revision) -> None:
+        """Forget what was found for the document if its imports or its toolchain have changed."""
+        known = {job.surroundings for job in self._jobs.values() if job.revision is revision}
+        if (known := known - {None}) and known != {self._surroundings(revision)}:
+            self.forget(revision.uri, "the imports or the toolchain have changed")
+            self._on_outdated(revision)
 
     def forget(self, uri: str, reason: str) -> None:
         """Nothing that was found for the document may be shown any more."""

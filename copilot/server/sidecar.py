@@ -33,6 +33,8 @@ class Sidecar(LanguageServer):
         super().__init__("tactful", version("tactful"), protocol_cls=Protocol)
         self.options = Options()
         self.revisions: dict[str, Revision] = {}
+        self.watching: asyncio.Task[None] | None = None
+        self._latest_uri = ""
         self._warming: asyncio.Task[None] | None = None
         self._starting: str | None = None
         self._problem: str | None = None
@@ -49,12 +51,22 @@ class Sidecar(LanguageServer):
         self.engine = Engine(
             options.without, self._on_starting, self._on_index, on_problem=self.warn
         )
-        self.searches = Searches(self.engine, options, self._on_search, self._on_problem)
+        self.searches = Searches(
+            self.engine, options, self._on_search, self._on_problem, self._on_outdated
+        )
 
     def revision(self, uri: str) -> Revision:
         if uri not in self.revisions:
             raise JsonRpcInvalidParams(f"{uri} is not open")
+        self._latest_uri = uri
         return self.revisions[uri]
+
+    @property
+    def unloaded(self) -> Revision | None:
+        """The document that was asked about last, if a problem keeps Lean from loading it."""
+        revision = self.revisions.get(self._latest_uri) if self._problem else None
+        is_ready = revision and self.engine.workspace.is_ready(revision.path, revision.text)
+        return None if is_ready else revision
 
     def importer(self, revision: Revision) -> Importer:
         """What it has found holds until the text or an import changes."""
@@ -181,6 +193,9 @@ class Sidecar(LanguageServer):
             result = wire.result(job.revision, job.answer, not job.ended.is_set())
             self.protocol.notify("tactful/suggestions", result)
         self.publish_status()
+
+    def _on_outdated(self, revision: Revision) -> None:
+        self.protocol.notify("tactful/outdated", {"uri": revision.uri})
 
     def publish_status(self) -> None:
         if self._problem:

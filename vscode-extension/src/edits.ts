@@ -36,11 +36,15 @@ export async function applyEdits(place: Place, edits: readonly TextEdit[]): Prom
   return applied;
 }
 
-/** Applies a suggestion's edit and leaves the cursor on the next open goal, or else after the new text. */
+/** The part of a suggestion after which the cursor goes: up to its first open goal, or else all of it. */
+export function beforeNextGoal(newText: string): string {
+  return newText.split(/(?<![\p{L}\p{N}_.'«])sorry(?![\p{L}\p{N}_'!?])/u, 1).join("");
+}
+
+/** Applies a suggestion's edit and moves the cursor into it. */
 export async function insert(place: Place, edit: TextEdit): Promise<boolean> {
   if (!(await applyEdits(place, [edit]))) return false;
-  const [beforeNextGoal = ""] = edit.newText.split(/\bsorry\b/);
-  await moveCursor(place.document, endOf(toRange(edit.range).start, beforeNextGoal));
+  await moveCursor(place.document, endOf(toRange(edit.range).start, beforeNextGoal(edit.newText)));
   return true;
 }
 

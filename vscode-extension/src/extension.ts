@@ -1,7 +1,7 @@
 import * as vscode from "vscode";
 import { Offers } from "./edits";
 import { LeftoversView } from "./fill/view";
-import { GhostText } from "./ghostText";
+import { GhostText } from "./ghost/suggestions";
 import { registerHover } from "./hover";
 import { FirstRun } from "./install/firstRun";
 import { fillSorries, proveGoal } from "./longSearches";
@@ -20,7 +20,7 @@ export function activate(context: vscode.ExtensionContext): void {
   const offers = new Offers();
   const firstRun = new FirstRun(context, log);
   const sidecar = (running = new Sidecar(log, offers, () => firstRun.findProgram()));
-  const ghostText = new GhostText(sidecar);
+  const ghostText = new GhostText(sidecar, context.extension.id);
   const panel = new PremisePanel(sidecar, context.extensionUri);
   const sorries = new SorriesTree(sidecar);
   const leftovers = new LeftoversView();

@@ -14,6 +14,19 @@ export function advanced(start: Position, text: string): Position {
   return { line: start.line + lines.length - 1, character };
 }
 
+/** The edit that turns the text of a line into `newText`, without the words before it and the end they share. */
+export function narrowed(line: number, oldText: string, newText: string): TextEdit {
+  let [start, end] = [0, 0];
+  const most = Math.min(oldText.length, newText.length);
+  while (start < most && oldText[start] === newText[start]) start++;
+  while (/\w/.test(oldText[start - 1] ?? "")) start--;
+  while (start + end < most && oldText.at(-1 - end) === newText.at(-1 - end)) end++;
+  return {
+    range: { start: { line, character: start }, end: { line, character: oldText.length - end } },
+    newText: newText.slice(start, newText.length - end),
+  };
+}
+
 /** Where a position is after edits that do not overlap. One in replaced text goes to the first new word. */
 export function moved(position: Position, edits: readonly TextEdit[]): Position {
   const lastFirst = [...edits].sort((a, b) => compare(b.range.start, a.range.start));

@@ -32,6 +32,12 @@ export interface Suggestion {
   unproved: string[];
 }
 
+export interface Counterexample {
+  values: Record<string, string>;
+  /** The declaration's own statement is false, and not only this goal. */
+  theorem: boolean;
+}
+
 export interface SearchResult {
   uri: string;
   version: number;
@@ -41,7 +47,7 @@ export interface SearchResult {
   searching: boolean;
   message: string | null;
   /** Values for which the goal is false. `message` then says so. */
-  counterexample: { values: Record<string, string>; theorem: boolean } | null;
+  counterexample: Counterexample | null;
 }
 
 /** Its ranges are in the text before the edits. */
@@ -152,4 +158,5 @@ export const sorriesRequest = new RequestType<
 >("tactful/sorries");
 
 export const suggestionsNotification = new NotificationType<SearchResult>("tactful/suggestions");
+export const outdatedNotification = new NotificationType<{ uri: string }>("tactful/outdated");
 export const statusNotification = new NotificationType<ServerStatus>("tactful/status");

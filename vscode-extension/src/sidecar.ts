@@ -11,6 +11,7 @@ import { Place } from "./place";
 import {
   LEAN,
   type Options,
+  outdatedNotification,
   type SearchMode,
   type SearchResult,
   type ServerStatus,
@@ -28,10 +29,16 @@ const STOP_TIMEOUT_MS = 5000;
 /** A sidecar that ends sooner than this after its start would only end again if restarted. */
 const SETTLED_MS = 30_000;
 
-/** Leaves every message to the status item, which would otherwise be repeated by up to three pop-ups. */
-class QuietClient extends lsp.LanguageClient {
+class Client extends lsp.LanguageClient {
+  /** Leaves every message to the status item, which would otherwise be repeated by up to three pop-ups. */
   override error(message: string, data?: unknown): void {
     super.error(message, data, false);
+  }
+
+  /** VS Code cannot show the standard inline completions, whose range replaces `sorry`. See ghost/. */
+  override registerFeature(feature: lsp.StaticFeature | lsp.DynamicFeature<unknown>): void {
+    const method = "registrationType" in feature && feature.registrationType.method;
+    if (method !== lsp.InlineCompletionRequest.method) super.registerFeature(feature);
   }
 }
 
@@ -42,12 +49,15 @@ export class Sidecar {
   private readonly statusChanged = new vscode.EventEmitter<Status>();
   private readonly searchAdvanced = new vscode.EventEmitter<SearchResult>();
   private readonly becameUsable = new vscode.EventEmitter<void>();
+  private readonly answersOutdated = new vscode.EventEmitter<void>();
 
   status: Status = { state: "starting", message: "", percent: null };
   readonly onDidChangeStatus = this.statusChanged.event;
   /** A search has improved its list or ended. */
   readonly onDidAdvanceSearch = this.searchAdvanced.event;
-  /** The sidecar has started or finished indexing: earlier answers are worth asking for again. */
+  /** The sidecar has stopped, or a document's imports have changed: earlier answers may no longer hold. */
+  readonly onDidOutdateAnswers = this.answersOutdated.event;
+  /** The sidecar has started, recovered, finished indexing or got new imports: it is worth asking again. */
   readonly onDidBecomeUsable = this.becameUsable.event;
 
   constructor(
@@ -109,6 +119,7 @@ export class Sidecar {
       .then(async () => {
         const old = this.client;
         this.client = undefined;
+        this.answersOutdated.fire();
         await old?.dispose(STOP_TIMEOUT_MS).catch((error: unknown) => this.log.warn(messageOf(error)));
         await afterStopping();
       })
@@ -118,13 +129,13 @@ export class Sidecar {
 
   private report(state: Status["state"], message = "", percent: number | null = null): void {
     if (state === "problem") this.log.error(message);
+    const recovered = this.status.state === "problem" && state !== "problem" && this.isRunning;
     this.status = { state, message, percent };
     this.statusChanged.fire(this.status);
     this.indexHasGrown ||= state === "indexing";
-    if (this.indexHasGrown && state === "ready") {
-      this.indexHasGrown = false;
-      this.becameUsable.fire();
-    }
+    const indexed = this.indexHasGrown && state === "ready";
+    if (indexed) this.indexHasGrown = false;
+    if (indexed || recovered) this.becameUsable.fire();
   }
 
   private async launch(): Promise<void> {
@@ -142,7 +153,7 @@ export class Sidecar {
         lastWords = line.trim() || lastWords;
         this.log.info(line);
       });
-    const client = new QuietClient(
+    const client = new Client(
       "tactful",
       "Tactful",
       { command, args: ["serve"], options: { cwd: homedir() } },
@@ -173,6 +184,10 @@ export class Sidecar {
     // The sidecar's warnings name the user's lemmas, and the client's own handler would let a name be a link.
     client.onNotification(lsp.ShowMessageNotification.type, ({ message }) => warn(message));
     client.onNotification(suggestionsNotification, (result) => this.searchAdvanced.fire(result));
+    client.onNotification(outdatedNotification, () => {
+      this.answersOutdated.fire();
+      this.becameUsable.fire();
+    });
     try {
       await client.start();
     } catch (error) {
@@ -184,8 +199,6 @@ export class Sidecar {
 
   private middleware(): lsp.Middleware {
     return {
-      // VS Code cannot show the standard items, whose range replaces `sorry`. See ghostText.ts.
-      provideInlineCompletionItems: () => null,
       // The language client drops the version of a quick fix's edit, and the editor shows neither the
       // progress nor the failure of `codeAction/resolve`. So every quick fix becomes a command of ours.
       provideCodeActions: async (document, range, context, token, next) => {

@@ -3,17 +3,12 @@ import assert from "node:assert/strict";
 import { after, before, describe } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Editor, until } from "./editor";
+import { FERMAT, GAP, ONE_SORRY } from "./goals";
 import { assertOneUndoRestores, assertProved, scenarios } from "./scenario";
-import { lake, leanMessages } from "./tools";
+import { lake } from "./tools";
 
-const DOUBLE = "def double : Nat → Nat\n  | 0 => 0\n  | n + 1 => double n + 2\n\n";
 const HOSTILE_DOC =
   '<img src="x" onerror="alert(1)"> <b>bold</b> [run](command:workbench.action.closeAllEditors)';
-const GAP = "opaque k : Nat\ntheorem gap : k = 7 := by simp\n\n";
-const ONE_SORRY = "theorem t (a b : Nat) (h : a < b) : a + 1 ≤ b + 2 := by\n  ‸sorry\n";
-/** True, so that the search runs to its end, and out of reach, so that there are only steps. */
-const FERMAT =
-  "theorem t (a b c n : Nat) (h : 2 < n)\n    (e : a ^ n + b ^ n = c ^ n) : a = 0 ∨ b = 0 := by ‸sorry\n";
 
 /** Each project defines the same name in its own way, so a proof from the wrong project would fail. */
 function project(folder: string, value: number): Record<string, string> {
@@ -26,20 +21,15 @@ function project(folder: string, value: number): Record<string, string> {
 
 const editor = new Editor({
   files: {
-    "Empty.lean": "theorem t (xs : List Nat) : xs.reverse.length = xs.length := by\n  ‸\n",
-    "Sorry.lean": "theorem t (𝓍 b : Nat) (h : 𝓍 < b) : 𝓍 ≤ b := by so‸rry -- why\r\n",
-    "Induction.lean": `${DOUBLE}theorem t (n : Nat) : double n = 2 * n := by\n  ‸sorry\n`,
     "Leaning.lean": `${GAP}theorem a_statement_that_is_wider_than_a_narrow_editor : k = 7 := by\n  ‸sorry\n`,
     "Mixed.lean": `${GAP}theorem wrong (n : Nat) : n ≤ n + 1 ∧ n < 3 := ⟨sorry, sorry⟩\ntheorem leaning : k = 7 := by sorry\ndef datum : Nat := sorry\n`,
+    "Pair.lean": "theorem pair (n : Nat) : True ∧ n < 3 :=\n  ⟨‸trivial, sorry⟩\n",
     "Rejected.lean": "theorem t : 1 = 1 := «[run](command:workbench.action.closeAllEditors)»\n",
     "Hopeless.lean": "theorem t (n : Nat) : n < 3 := by\n  ‸omega\n",
     "one/Lacking.lean": "-- Copyright\n\ntheorem t : True := by\n  ‸trivial\n",
     "one/Clash.lean": "def answer : Nat := 5\n‸",
-    "Typed.lean": "theorem t (f : Nat → Nat) (h : f 0 = f 1) : f 1 = f 0 := by\n  ‸\n",
     "Fix.lean": ONE_SORRY,
     "Broken.lean": "theorem t (a b : Nat) (hab : a < b) : a ≤ b := by\n  exact Nat.le_of_lt ‸h -- stays\n",
-    "Cycle.lean": FERMAT,
-    "Quiet.lean": "theorem done (a : Nat) : a = a := by\n  rfl‸\n\ntheorem t (a : Nat) : a ≤ a + 1 := by\n  ",
     "Hover.lean": `‸${ONE_SORRY.replace("‸", "")}`,
     "Pick.lean": ONE_SORRY,
     "Stale.lean": ONE_SORRY,
@@ -82,55 +72,11 @@ describe("in the editor", () => {
   });
   after(() => editor.stop());
 
-  scenario("ghost text replaces a sorry, and one undo brings it back", async () => {
-    await editor.open("Sorry.lean");
-    await editor.acceptGhostProof();
-    assert.match(await assertProved(editor, "Sorry.lean"), /:= by \S[^]* -- why\r\n$/);
-    await assertOneUndoRestores(editor, "Sorry.lean");
-  });
-
-  scenario("ghost text fills an empty line", async () => {
-    await editor.open("Empty.lean");
-    await editor.ghost.first().waitFor();
-    // A step has no sorry to give it away here, so let the search end.
-    await editor.waitForStatus("ready");
-    await editor.acceptGhostProof();
-    await assertProved(editor, "Empty.lean");
-  });
-
-  scenario("ghost text completes a tactic as it is typed", async () => {
-    await editor.open("Typed.lean");
-    await editor.page.keyboard.type("exa");
-    await until("the rest of the tactic", async () => (await editor.ghostText()).startsWith("ct "));
-    await editor.press("Tab");
-    await editor.saved("Typed.lean", (text) => text.includes("exact "));
-    await assertProved(editor, "Typed.lean");
-  });
-
-  scenario("ghost text gives a proof by induction", async () => {
-    await editor.open("Induction.lean");
-    await editor.acceptGhostProof();
-    assert.match(await assertProved(editor, "Induction.lean"), /induction/);
-    await assertOneUndoRestores(editor, "Induction.lean");
-  });
-
-  scenario("ghost text says in a narrow editor that it leans on a lemma that is not proved", async () => {
+  scenario("the hover, the quick pick and Prove This Goal call such a proof conditional", async () => {
     await editor.open("Leaning.lean");
     await editor.waitForGhostProof();
-    const warning = editor.page.locator(".codelens-decoration a, .codelens-decoration > span", {
-      hasText: /uses\sunproved\sgap/,
-    });
-    const right = (box: { x: number; width: number } | null) => (box ? box.x + box.width : NaN);
-    const line = await editor.page.locator(".view-line > span", { hasText: "opaque" }).boundingBox();
-    assert.ok(line);
-    const column50 = line.x + (50 * line.width) / "opaque k : Nat".length;
-    assert.ok(right(await warning.boundingBox()) < column50);
     await editor.waitForStatus("ready");
     await editor.press("Escape");
-    await warning.waitFor({ state: "hidden" });
-  });
-
-  scenario("the hover, the quick pick and Prove This Goal call such a proof conditional", async () => {
     const hover = await editor.hover("sorry", "conditional proof; uses gap");
     assert.equal(await hover.locator(".codicon-check").count(), 0);
     await editor.press("Control+Alt+Enter");
@@ -140,41 +86,6 @@ describe("in the editor", () => {
     await editor.command("Tactful: Prove This Goal");
     await editor.notification("The proof is conditional: it uses gap").waitFor();
     await editor.command("Notifications: Clear All Notifications");
-  });
-
-  scenario("the usual key cycles through steps of several lines", async () => {
-    await editor.open("Cycle.lean");
-    await editor.ghost.first().waitFor();
-    await editor.waitForStatus("ready");
-    const first = await editor.ghostText();
-    await editor.press("Alt+]");
-    const second = await until("an alternative", async () => {
-      const text = await editor.ghostText();
-      return text !== first && text;
-    });
-    await editor.press("Tab");
-    const squeeze = (text: string) => text.replace(/\s/g, "");
-    await editor.saved("Cycle.lean", (text) => squeeze(text).endsWith(`:=by${squeeze(second)}`));
-    assert.doesNotMatch(leanMessages(editor.path("Cycle.lean")), /error/);
-  });
-
-  scenario("ghost text is silent in a finished proof, in an abbreviation and after Escape", async () => {
-    const assertSilent = async () => {
-      await sleep(2000);
-      assert.equal(await editor.ghostText(), "");
-    };
-    await editor.open("Quiet.lean");
-    await assertSilent();
-    await editor.press("Control+End");
-    await editor.ghost.first().waitFor();
-    await editor.waitForStatus("ready");
-    await editor.waitForGhostProof();
-    await editor.press("Escape");
-    await assertSilent();
-    await editor.page.keyboard.type("\\");
-    await assertSilent();
-    await editor.press("Backspace");
-    await editor.ghost.first().waitFor();
   });
 
   scenario("the hover starts a search, and then inserts its proof", async () => {
@@ -273,14 +184,28 @@ describe("in the editor", () => {
     const assertLeadsTo = async (row: RegExp, line: number, word: RegExp, linesAdded = 0) => {
       await treeRow(row).click();
       const column = (lines[line - 1] ?? "").search(word) + 1;
-      await editor.page.getByText(`Ln ${line + linesAdded}, Col ${column}`, { exact: true }).waitFor();
+      await editor.waitForCursor(line + linesAdded, column);
     };
     await assertLeadsTo(/False: wrong.*false for n := \d/, 4, /sorry/);
     await assertLeadsTo(/Conditional: leaning.*uses gap/, 5, /(?<=by )/);
     await assertLeadsTo(/Lean error: line 2/, 2, /simp/);
-    await editor.press("Control+Home");
-    await editor.press("Enter");
+    await editor.press("Control+Home", "Enter");
     await assertLeadsTo(/Open: datum, line 7/, 6, /sorry/, 1);
+  });
+
+  scenario("a row of Left to Do outlives ghost text that is accepted on its line", async () => {
+    await editor.open("Pair.lean");
+    await editor.command("Tactful: Fill All Sorries in File");
+    await treeRow(/False: pair/).waitFor();
+    await editor.command("Notifications: Clear All Notifications");
+    await editor.open("Pair.lean");
+    await editor.press("Control+Delete");
+    await editor.type("sorry");
+    await editor.press("Escape", "ArrowLeft");
+    await editor.acceptGhostProof();
+    const line = (await editor.saved("Pair.lean", (text) => !text.includes("⟨sorry"))).split("\n")[1] ?? "";
+    await treeRow(/False: pair/).click();
+    await editor.waitForCursor(2, line.indexOf("sorry") + 1);
   });
 
   scenario("Fill All Sorries shows the errors of a file without a sorry", async () => {

@@ -21,17 +21,12 @@ export function scenarios(editor: Editor): (name: string, body: () => Promise<vo
 
 /** Saves the file once its proofs are filled in, and has plain `lean` judge it. */
 export async function assertProved(editor: Editor, name: string): Promise<string> {
-  // Saving ends an undo step, so it must not come between the two halves of an acceptance.
-  await editor.page
-    .locator(".monaco-editor .view-line:visible", { hasText: "sorry" })
-    .first()
-    .waitFor({ state: "hidden" });
   const text = await editor.saved(name, (now) => now !== editor.original(name) && !now.includes("sorry"));
   assert.doesNotMatch(leanMessages(editor.path(name)), /error|sorry|exit status/, text);
   return text;
 }
 
 export async function assertOneUndoRestores(editor: Editor, name: string): Promise<void> {
-  await editor.page.keyboard.press("Control+z");
+  await editor.press("Control+z");
   await editor.saved(name, (text) => text === editor.original(name));
 }

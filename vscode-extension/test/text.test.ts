@@ -1,42 +1,58 @@
 /** The parts that need no editor. */
 import assert from "node:assert/strict";
 import { describe, it } from "node:test";
-import { endsInAbbreviation, layOut, warningOf, withSameWarning } from "../src/ghostLayout";
+import { endsInAbbreviation, layOut, NARROW } from "../src/ghost/layout";
 import { explain } from "../src/install/failures";
-import { moved } from "../src/positions";
+import { moved, narrowed } from "../src/positions";
 import { target } from "../src/wording";
 import { highlight, pieces } from "../webview/signature";
 
 describe("the layout of ghost text", () => {
-  const cases = [
-    { before: "  ", old: "", text: "omega", shown: "omega" },
-    { before: "  ", old: "exa", text: "exact h", shown: "exact h" },
-    { before: "  ", old: "sorry", text: "omega", shown: "sorry omega" },
-    { before: "  · ", old: "sorry", text: "intro h\n    omega", shown: "sorry\n    intro h\n    omega" },
-    {
-      before: "example : p := by",
-      old: " sorry",
-      text: "\n  intro h\n  omega",
-      shown: " sorry\n  intro h\n  omega",
-    },
-    { before: "example : p := ⟨", old: "sorry", text: "by\n  omega", shown: "sorry by\n  omega" },
-  ];
-  for (const { before, old, text, shown } of cases) {
-    it(`leaves exactly the verified text for ${JSON.stringify(shown)}`, () => {
-      const layout = layOut(before, old, text);
-      assert.equal(layout.shown, shown);
-      assert.equal(layout.surplus + text, shown);
-    });
+  /** In `marked`, the edit replaces what is between the bars, and `‸` is the cursor. */
+  function shown(marked: string, newText: string, unproved: string[] = []): string {
+    const [start = "", old = "", rest = ""] = marked.replace("‸", "").split("|");
+    const [line, cursor] = [start + old + rest, marked.replaceAll("|", "").indexOf("‸")];
+    const edit = { line, from: start.length, to: start.length + old.length, newText, cursor };
+    const { before, aside, after } = layOut(edit, unproved);
+    assert.equal(before + after, start + newText + rest);
+    return before + aside + after;
   }
+  const cases: [marked: string, newText: string, expected: string, ...unproved: string[]][] = [
+    ["|‸|", "  omega", "  omega"],
+    ["  |exa‸|", "exact h", "  exact h"],
+    ["  |simp [do‸]|", "simp [double]", "  simp [double]"],
+    ["  |so‸rry| -- why", "omega", "  sorry omega -- why"],
+    ["  |sorry|  ‸", "omega", "  sorry  omega  "],
+    ["  · |‸sorry|", "intro h\n    omega", "  · sorry\n    intro h\n    omega"],
+    ["example : p := by| sorry‸|", "\n  intro h\n  omega", "example : p := by sorry\n  intro h\n  omega"],
+    ["  ⟨|sorry‸|, h⟩", "by\n  omega", "  ⟨sorry by\n  omega, h⟩"],
+    ["  exact 𝓍 𝕜 |sorry‸|", "h", "  exact 𝓍 𝕜 sorryry h"],
+    ["  |exact 𝓍.‸|", "exact 𝓍.1", "  exact 𝓍..1"],
+    ["  |sorry‸|", "exact gap", "  sorry ⚠️ uses unproved gap\n  exact gap", "gap"],
+    ["|‸|", "  exact gap", "  ⚠️ uses unproved gap\n  exact gap", "gap"],
+    ["  intro h|‸|", "\n  exact gap", "  intro h ⚠️ uses unproved gap\n  exact gap", "gap"],
+  ];
+  for (const [marked, newText, expected, ...unproved] of cases) {
+    it(`shows ${JSON.stringify(expected)}`, () => assert.equal(shown(marked, newText, unproved), expected));
+  }
+
+  it("keeps each unproved name within the columns that a narrow editor shows with the cursor", () => {
+    for (const names of [["gap"], ["Shop.Cart.total_le_of_discount", "gap"]]) {
+      for (const filler of [" ", "x"]) {
+        for (let column = 0; column < 100; column++) {
+          const lines = shown(`${filler.repeat(column)} |sorry‸|`, "simp", names).split("\n");
+          const right = Math.max(NARROW, column + " sorry".length);
+          const seen = lines.map((line) => line.slice(right - NARROW, right)).join("\n");
+          for (const word of ["uses unproved", ...names]) assert.ok(seen.includes(word), lines.join("\n"));
+        }
+      }
+    }
+  });
 });
 
-it("offers only alternatives of which the first one's warning is true", () => {
-  const offered = (...lemmas: string[][]) =>
-    withSameWarning(lemmas.map((unproved, index) => ({ index, warning: warningOf({ unproved }) }))).map(
-      ({ index }) => index,
-    );
-  assert.deepEqual(offered([], ["a"], []), [0, 2]);
-  assert.deepEqual(offered(["a", "b"], [], ["a"], ["a", "c"], ["b", "a"]), [0, 4]);
+it("narrows a rewritten line to the word that changed", () => {
+  const { range, newText } = narrowed(0, "⟨sorry, sorry⟩", "⟨simple, sorry⟩");
+  assert.deepEqual([range.start.character, range.end.character, newText], [1, 6, "simple"]);
 });
 
 describe("a position after edits", () => {

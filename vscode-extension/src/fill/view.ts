@@ -3,7 +3,7 @@ import * as path from "node:path";
 import * as vscode from "vscode";
 import { moveCursor } from "../edits";
 import { iconFor } from "../looks";
-import { moved, replaces } from "../positions";
+import { moved, narrowed, replaces } from "../positions";
 import type { Leftover } from "./report";
 
 const VIEW = "tactful.leftovers";
@@ -19,6 +19,10 @@ const WORDS: Record<Leftover["kind"], string> = {
 export class LeftoversView implements vscode.TreeDataProvider<Leftover>, vscode.Disposable {
   private document: vscode.TextDocument | undefined;
   private rows: Leftover[] = [];
+  /** The document before its latest change. */
+  private lines: string[] = [];
+  /** Accepting ghost text empties a line and then writes it anew, which leaves the rest of it as it was. */
+  private emptied: { line: number; text: string; rows: Leftover[] } | undefined;
   private readonly changed = new vscode.EventEmitter<undefined>();
   readonly onDidChangeTreeData = this.changed.event;
   private readonly view = vscode.window.createTreeView(VIEW, { treeDataProvider: this });
@@ -40,6 +44,7 @@ export class LeftoversView implements vscode.TreeDataProvider<Leftover>, vscode.
 
   async show(document: vscode.TextDocument, rows: Leftover[]): Promise<void> {
     this.document = document;
+    this.emptied = undefined;
     this.view.message = `What Fill All Sorries left in ${path.basename(document.fileName)}:`;
     await this.list(rows);
     if (rows.length > 0) await vscode.commands.executeCommand(`${VIEW}.focus`, { preserveFocus: true });
@@ -62,9 +67,19 @@ export class LeftoversView implements vscode.TreeDataProvider<Leftover>, vscode.
 
   /** A row goes when the text that it speaks of is replaced. */
   private follow({ document, contentChanges }: vscode.TextDocumentChangeEvent): void {
-    if (document !== this.document || this.rows.length === 0 || contentChanges.length === 0) return;
-    const edits = contentChanges.map(({ range, text }) => ({ range, newText: text }));
-    const kept = this.rows.filter(({ position }) => !edits.some((edit) => replaces(edit, position)));
+    const { emptied } = this;
+    const [change] = contentChanges;
+    if (document !== this.document || !change || (this.rows.length === 0 && !emptied)) return;
+    const { line } = change.range.start;
+    const isInOneLine = contentChanges.length === 1 && change.range.isSingleLine;
+    const isRewritten = isInOneLine && emptied?.line === line;
+    const edits = isRewritten
+      ? [narrowed(line, emptied.text, change.text)]
+      : contentChanges.map(({ range, text }) => ({ range, newText: text }));
+    const rows = isRewritten ? emptied.rows : this.rows;
+    const isEmptied = isInOneLine && !change.text && !document.lineAt(line).text;
+    this.emptied = isEmptied ? { line, text: this.lines[line] ?? "", rows } : undefined;
+    const kept = rows.filter(({ position }) => !edits.some((edit) => replaces(edit, position)));
     // In place, since a click may come before the editor has drawn the new rows.
     for (const row of kept) row.position = moved(row.position, edits);
     void this.list(kept);
@@ -72,6 +87,7 @@ export class LeftoversView implements vscode.TreeDataProvider<Leftover>, vscode.
 
   private async list(rows: Leftover[]): Promise<void> {
     this.rows = rows;
+    this.lines = this.document?.getText().split(/\r?\n/) ?? [];
     this.changed.fire(undefined);
     await vscode.commands.executeCommand("setContext", "tactful.hasLeftovers", rows.length > 0);
   }
