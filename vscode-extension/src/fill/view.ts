@@ -34,7 +34,7 @@ export class LeftoversView implements vscode.TreeDataProvider<Leftover>, vscode.
     }),
     vscode.workspace.onDidChangeTextDocument((event) => this.follow(event)),
     vscode.workspace.onDidCloseTextDocument((closed) => {
-      if (closed === this.document) void this.list([]);
+      if (closed === this.document) void this.show(closed, []);
     }),
   );
 
@@ -89,6 +89,8 @@ export class LeftoversView implements vscode.TreeDataProvider<Leftover>, vscode.
     this.rows = rows;
     this.lines = this.document?.getText().split(/\r?\n/) ?? [];
     this.changed.fire(undefined);
-    await vscode.commands.executeCommand("setContext", "tactful.hasLeftovers", rows.length > 0);
+    // A view that has gone for an instant does not come back to the front.
+    const wanted = (this.emptied?.rows ?? rows).length > 0;
+    await vscode.commands.executeCommand("setContext", "tactful.hasLeftovers", wanted);
   }
 }
