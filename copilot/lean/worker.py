@@ -7,7 +7,7 @@ import logging
 import re
 from asyncio.subprocess import PIPE, Process
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import AsyncGenerator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -49,8 +49,10 @@ class Worker:
         self._reading: asyncio.Task[None] | None = None
         self._version = 0
         self._diagnostics: list[Json] = []
+        self._reported = asyncio.Event()
         self._stderr: deque[str] = deque(maxlen=5)
         self._lost = False
+        self._has_spoken = False
 
     @property
     def alive(self) -> bool:
@@ -68,8 +70,10 @@ class Worker:
         self._process = await asyncio.create_subprocess_exec(
             self.project.toolchain.lean,
             *mode,
+            *self.project.server_arguments,
             *options,
-            "--tstack=65536",
+            # One for each lane of a search, whatever the project sets for the user's own server.
+            f"--threads={max(2, system.usable_cores())}",
             cwd=self.project.root or Project.folder_of(self.path),
             env=self.project.environment,
             stdin=PIPE,
@@ -126,6 +130,7 @@ class Worker:
             self._stderr += (f"{it} " for it in text.split("\n") if it and not it.startswith("#"))
 
     def _received(self, message: Json) -> None:
+        self._has_spoken = True
         if "method" not in message:
             if answer := self._answers.pop(message.get("id"), None):
                 answer.set_result(message)
@@ -136,6 +141,7 @@ class Worker:
             and message["params"].get("version", self._version) == self._version
         ):
             self._diagnostics = message["params"]["diagnostics"]
+            self._reported.set()
 
     async def request(self, method: str, params: Json, patience: float | None = None) -> Json:
         """A worker that has not answered after `patience` seconds is stuck, and is ended."""
@@ -174,6 +180,8 @@ class Worker:
 
     def _loss(self) -> WorkerLostError:
         reason = " ".join("".join(self._stderr).split())[-200:]
+        if (arguments := self.project.server_arguments) and not self._has_spoken:
+            reason = f"Check the project's moreGlobalServerArgs: {' '.join(arguments)}"
         return WorkerLostError(
             f"Lean stopped while it worked on {self.path.name}. {reason}".strip()
         )
@@ -191,6 +199,20 @@ class Worker:
             "textDocument/waitForDiagnostics", {"uri": self._uri, "version": self._version}
         )
         return self._diagnostics
+
+    async def reports(self) -> AsyncGenerator[list[Json], None]:
+        """The diagnostics so far, each time that there are more, until Lean is done."""
+        finished = asyncio.create_task(self.diagnostics())
+        finished.add_done_callback(ignore_outcome)
+        finished.add_done_callback(lambda _: self._reported.set())
+        try:
+            while not finished.done():
+                self._reported.clear()
+                await self._reported.wait()
+                yield self._diagnostics
+            yield finished.result()
+        finally:
+            finished.cancel()
 
     async def at(self, method: str, line: int, character: int) -> Json:
         position = {"line": line, "character": character}

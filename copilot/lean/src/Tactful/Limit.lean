@@ -1,6 +1,3 @@
-import Init.System.CancelToken
-import Init.System.IO
-
 /-! A clock limit. Heartbeats are no clock, and only a cancel token stops a running tactic. -/
 
 namespace Tactful

@@ -63,7 +63,7 @@ initialize register "open" fun params context timer => do
   let site ← field params "site"
   let holes : Array Nat ← field params "holes"
   let solvers := (← field params "solvers") && usesSolver (earlier.getLast?.getD checkpoint) checkpoint input
-  let scope := checkpoint.toState site solvers input
+  let scope ← checkpoint.toState site solvers input
   let place := [("start", toJson checkpoint.pos), ("state", toJson (← scope.save))]
   if holes.isEmpty then return Json.mkObj place
   sites.modify (·.insert site { checkpoint, earlier, input, scope })
@@ -124,6 +124,16 @@ initialize register "query" fun params _ timer => do
     match state.goals with
     | goal :: _ => goal.withContext ask
     | [] => ask
+
+initialize registerQuery "show" fun _ goal? => do
+  let some goal := goal? | throwError "no goal"
+  return toString (← Meta.ppGoal goal)
+
+/- Which of these scripts parse here, so that only the automation that is imported gets tried. -/
+initialize registerQuery "parses" fun params _ => do
+  let env ← getEnv
+  let scripts ← ofExcept (fromJson? (α := Array String) params)
+  return toJson (scripts.filter (Parser.runParserCategory env `tactic · |>.isOk))
 
 /- Frees every site but those named. -/
 initialize register "keep" fun params _ _ => do
