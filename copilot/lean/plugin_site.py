@@ -5,12 +5,16 @@ from collections.abc import Collection, Sequence
 
 from copilot.lean import plugin
 from copilot.lean.goals import Definition, Goal, Hypothesis, Term
+from copilot.lean.parts import GOALS
 from copilot.lean.scope import Json, Scope
 from copilot.lean.site import Outcome, Site, Subgoal, Unproved, Verdict, Visit
 from copilot.lean.syntax import Command, Syntax
-from copilot.lean.textual.source import header
+from copilot.lean.textual.batch import PRINT_GOALS, goals_in
+from copilot.lean.textual.constants import Constant
+from copilot.lean.textual.describe import Description
+from copilot.lean.textual.source import header, headings
+from copilot.lean.textual.terms import WITHOUT_NOTATION
 from copilot.lean.worker import RefusedError
-from copilot.system import usable_cores
 from copilot.text import from_utf8, from_utf8_in_order, to_utf8
 
 QUERY_SECONDS = 30.0
@@ -51,6 +55,8 @@ def _goal(answer: Json, state: int) -> Goal:
 
 
 class PluginSite:
+    is_parallel = True
+    request_ms = 0.0
     overhead_ms = 0.5
 
     def __init__(self, lean: plugin.Plugin, number: int) -> None:
@@ -58,7 +64,6 @@ class PluginSite:
         self._goals: dict[int, Goal] = {}
         self._visits: dict[int, list[Visit]] = {}
         self._tested: dict[str, dict[str, str] | None] = {}
-        self.lanes = min(2, usable_cores())
 
     async def open(self, text: str, start: int, stop: int, others: Sequence[int] = ()) -> None:
         answer = await self._lean.read(
@@ -71,7 +76,9 @@ class PluginSite:
         )
         self._text, self._state = text, answer["state"]
         before, worker = text[: from_utf8(text, answer["start"])], self._lean.worker
-        self.scope = Scope(worker.project, worker.path, before, header(text).imports, self._query)
+        self.scope = Scope(
+            worker.project, worker.path, before, header(text).imports, self._query, self._lean.off
+        )
         for visit in answer.get("visits", ()):
             found = Visit(visit["term"], _subgoals(visit["goals"]))
             self._visits.setdefault(from_utf8(text, visit["hole"]), []).append(found)
@@ -130,9 +137,23 @@ class PluginSite:
         ]
 
     async def describe(self, state: int) -> Goal:
+        if GOALS in self._lean.off:
+            return await self._describe_by_text(state)
         if state not in self._goals:
             self._goals[state] = _goal(await self._query("goal", None, state), state)
         return self._goals[state]
+
+    async def _describe_by_text(self, state: int) -> Goal:
+        printing = (f"{WITHOUT_NOTATION} {PRINT_GOALS}", QUERY_SECONDS)
+        (outcome,) = await self.screen(state, [printing], inspect=True, trusted=True)
+        printed = next(iter(goals_in(outcome.message) or ()), None) or await self.show(state)
+        own = {it.name for it in headings(self.scope.text_before) if it.keyword == "def"}
+        constants: dict[str, Constant] = {}
+        description = Description(printed, constants)
+        for name in description.missing:
+            if any(f".{name}".endswith(f".{written}") for written in own):
+                constants[name] = Constant(body=Term("other"), recursive=True, origin="file")
+        return description.goal(state)
 
     async def show(self, state: int) -> str:
         return str(await self._query("show", None, state))
