@@ -26,10 +26,11 @@ def footing_of(
     modules, lead = imports.reached(direct), f"{file.path.name} imports"
     # An `.olean` stays when its file is deleted or renamed.
     orphans = ((name, project.olean_of(name)) for name, one in modules.items() if not one.source)
+    builds_at = {project.root, project.view and project.view.mirrors}
     gone = (
         f"{lead} {name}, whose file is gone"
         for name, olean in orphans
-        if olean and project.root in olean.parents
+        if olean and builds_at.intersection(olean.parents)
     )
     lacking = (
         f"{lead} {name}, which is not built or out of date: run `lake build`"

@@ -1,11 +1,11 @@
 """What the Sorries view says of a file."""
 
-import re
 from collections import Counter
 from dataclasses import dataclass
 
-from copilot.engine.core import NO_PROOF
+from copilot.engine.attempt import NO_PROOF
 from copilot.lean.audit import HIDDEN
+from copilot.project.labels import PART, UNNAMED
 from copilot.project.survey import detail_of, state_of
 from copilot.results import Result, for_values
 from copilot.sorries.following import Gap, Sheet
@@ -13,8 +13,6 @@ from copilot.sorries.marks import NO_MARK, Listed, Marked
 
 INCOMPLETE = "A file that may need it has errors or could not be checked."
 MOST_DEPENDENTS = 20
-_UNNAMED = re.compile(r"(\S+) at .*:\d+")
-_NAME = re.compile(r"(?:(.*?)\.)??(«[^»]*»|[^.«»]+)")
 
 
 @dataclass(frozen=True)
@@ -31,11 +29,10 @@ class Row:
 
 def _heading(sheet: Sheet, declaration: str, offset: int) -> tuple[str, str]:
     """The last part of a name, and what tells it from others that end alike."""
-    unnamed = _UNNAMED.fullmatch(declaration)
-    if unnamed and "«" not in declaration:
+    if unnamed := UNNAMED.fullmatch(declaration):
         return unnamed[1], f"line {sheet.document.line_column(offset)[0] + 1}"
-    parts = _NAME.fullmatch(declaration)
-    return (parts[2], parts[1] or "") if parts else (declaration, "")
+    *namespace, last = PART.findall(declaration) or [declaration]
+    return last, ".".join(namespace)
 
 
 def _verdict(mark: Result) -> str:

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from copilot.engine.core import NO_PROOF
+from copilot.engine.attempt import NO_PROOF
 from copilot.errors import NOT_A_PROOF
 from copilot.lean.names import name_parts
 from copilot.lean.textual.passages import Passage, Passages, Theorem
