@@ -8,20 +8,26 @@ from pathlib import Path
 from typing import Any, Literal, TypeVar
 
 from copilot.errors import NOT_A_PROOF, TactfulError
-from copilot.files import lean_files, read_document
+from copilot.files import lean_files
 from copilot.lean.audit import HIDDEN
+from copilot.lean.packages import lakefile
 from copilot.lean.terms import SORRY, Constant
 from copilot.lean.textual.source import header
 from copilot.lean.toolchain import Project, project_of
 from copilot.lean.workspace import Workspace
 from copilot.project.built import Builds, Built, plain
 from copilot.project.declarations import NO_PLUGIN, File, Vertex
+from copilot.project.fingerprint import Imports, is_saved, saved_document
+from copilot.project.footing import Footing, footing_of
+from copilot.project.jobs import Limits, side_by_side, width
+from copilot.project.tasks import GIGABYTE, Needs
 from copilot.results import Result
 from copilot.text import Document
 
 T = TypeVar("T")
 State = Literal["closable", "conditional", "false", "data", "open"]
 _TOOLCHAIN = ("Init", "Std", "Lean", "Lake")
+AUDIT = Needs(cores=1, memory=2 * GIGABYTE)
 
 
 def state_of(result: Result) -> State:
@@ -166,94 +172,139 @@ def _link(
     return Survey(root, tuple(asked), tuple(sorries), owners, uses, unfinished, resting, unreadable)
 
 
-def _is_saved(file: File) -> bool:
-    try:
-        return read_document(file.path).text == file.document.text
-    except TactfulError:
-        return False
+def module_by_path(root: Path, path: Path) -> str:
+    inside = path.relative_to(root) if path.is_relative_to(root) else Path(path.name)
+    return ".".join(inside.with_suffix("").parts)
+
+
+def files_at(path: Path, unsaved: Mapping[Path, Document]) -> list[Path]:
+    """Those of its Lake project, and those under `path`."""
+    root = Project.folder_of(path)
+    paths = lean_files([root]) if lakefile(root) and path != root else []
+    return paths + ([path] if path in unsaved else lean_files([path]))
+
+
+def _read(
+    path: Path, project: Project | str, unsaved: Mapping[Path, Document]
+) -> tuple[dict[File, Sequence[str]], dict[Path, str]]:
+    """Each file with the modules that it imports, and the reasons why others cannot be read."""
+    root = Project.folder_of(path)
+    lake = project if isinstance(project, Project) and lakefile(root) else None
+    files, unreadable = dict[File, Sequence[str]](), {}
+    for real, one in {one.resolve(): one for one in files_at(path, unsaved)}.items():
+        module = (lake.module_name(one) if lake else None) or module_by_path(root, one)
+        try:
+            file = File(one, module, unsaved.get(real) or saved_document(one))
+            files[file] = header(file.document.text).imports
+        except TactfulError as error:
+            unreadable[one] = str(error)
+    return files, unreadable
 
 
 class Surveyor:
     """Remembers what Lean said of each file, for as long as the file and its imports stay."""
 
-    def __init__(self, on_file: Callable[[Path, int, int], None] = lambda *_: None) -> None:
-        self._on_file = on_file
+    def __init__(
+        self,
+        on_file: Callable[[Path, int, int], None] = lambda *_: None,
+        limits: Limits | None = None,
+        editors: Workspace | None = None,
+    ) -> None:
+        """A worker in `editors` that already has the imports of a file is used for that file."""
+        self._on_file, self._limits, self._editors = on_file, limits or Limits(1), editors
         self._known: dict[Path, tuple[object, dict[str, Any]]] = {}
+        self._lake: tuple[object, asyncio.Task[tuple[Builds, dict[Path, Built]]]] | None = None
 
-    async def _examine(self, workspace: Workspace, file: File, built: Built | None) -> None:
+    async def _examine(
+        self, workspace: Workspace, file: File, built: Built | None, imports: Footing
+    ) -> None:
         text = file.document.text
-        if built:
-            return await file.examine(workspace, built)
-        await workspace.project(file.path.resolve())
-        key = text, workspace.surroundings(file.path, text)
+        key = text, imports.digest, imports.obstacle, built
         if (known := self._known.get(file.path)) and known[0] == key:
-            return vars(file).update(known[1])
-        await file.examine(workspace, None)
+            return vars(file).update(known[1], document=file.document)
+        if imports.obstacle:
+            await asyncio.to_thread(file.guess, imports.obstacle)
+        else:
+            editors = self._editors
+            await file.examine(
+                editors if editors and editors.is_ready(file.path, text) else workspace, built
+            )
         # A file that has only the toolchain to rest on is done when Lean has nothing to say of it.
         alone = all(name.partition(".")[0] in _TOOLCHAIN for name in header(text).imports)
         if file.unknown == NO_PLUGIN and alone and not file.vertices:
             file.unknown = None
-        if file.loaded:
+        if file.loaded or imports.obstacle:
             self._known[file.path] = key, dict(vars(file))
 
-    async def _examine_all(
-        self, project: Project | str, files: Sequence[File], edited: set[File]
-    ) -> None:
-        if isinstance(project, str):
-            for file in files:
-                file.guess(project)
-            return
-        builds = await asyncio.to_thread(Builds, project, [file.path for file in files])
-        saved = {file.path: file.document for file in files if file not in edited}
-        built = await asyncio.to_thread(builds.read, saved)
-        # Its own, so that an editor keeps the worker that has the imports of the user's file.
-        workspace = Workspace()
+    async def _ask_lake(
+        self, project: Project, imports: Imports, direct: Mapping[File, Sequence[str]]
+    ) -> tuple[Builds, dict[Path, Built]]:
+        """Typing changes nothing on the disk, so the last answer stands, even a late one."""
+        saved = {one.path: one.document for one in direct if is_saved(one.path, one.document)}
+        every = sorted({name for names in direct.values() for name in names})
+
+        def ask() -> tuple[Builds, dict[Path, Built]]:
+            builds = Builds(project, [file.path for file in direct], imports.reached(every))
+            return builds, builds.read(saved)
+
+        modules = every + [file.module for file in direct]
+        key = list(saved), modules, await asyncio.to_thread(imports.on_disk, modules)
+        if not self._lake or self._lake[0] != key:
+            self._lake = key, asyncio.create_task(asyncio.to_thread(ask))
         try:
-            for number, file in enumerate(files):
-                self._on_file(file.path, number, len(files))
-                lacking = [n for n in header(file.document.text).imports if builds.lacks(plain(n))]
-                if lacking:
-                    fix = "is not built or out of date: run `lake build`"
-                    file.guess(f"{file.path.name} imports {lacking[0]}, which {fix}")
-                else:
-                    await self._examine(workspace, file, built.get(file.path))
-        finally:
-            await workspace.close()
+            return await asyncio.shield(self._lake[1])
+        except Exception:
+            self._lake = None
+            raise
+
+    async def _examine_all(
+        self,
+        project: Project | str,
+        direct: Mapping[File, Sequence[str]],
+        unsaved: Mapping[Path, Document],
+    ) -> None:
+        """Of some files, each with the modules that it imports."""
+        footings, built = dict.fromkeys(direct, Footing("", str(project))), dict[Path, Built]()
+        if isinstance(project, Project) and direct:
+            imports = Imports(project, unsaved)
+            builds, built = await self._ask_lake(project, imports, direct)
+            footings = await asyncio.to_thread(
+                lambda: {f: footing_of(project, builds, imports, f, direct[f]) for f in direct}
+            )
+        pending = iter(enumerate(footings.items()))
+
+        async def work_through() -> None:
+            # Its own, so that an editor keeps the worker that has the imports of the user's file.
+            workspace = Workspace()
+            try:
+                for number, (file, footing) in pending:
+                    self._on_file(file.path, number, len(direct))
+                    await self._examine(workspace, file, built.get(file.path), footing)
+                    if footing.unsaved and file.loaded:
+                        file.unknown, file.loaded = footing.unsaved, False
+            finally:
+                await workspace.close()
+
+        limits = self._limits
+        await side_by_side(width(len(direct), AUDIT, limits.jobs, limits.budget), work_through)
 
     async def survey(
         self, path: Path, unsaved: Mapping[Path, Document] | None = None, *, whole: bool = False
     ) -> Survey:
         """Of the files under `path`, or of its `whole` Lake project if it has one."""
         path, unsaved, root = path.resolve(), unsaved or {}, Project.folder_of(path)
-        lake = any((root / name).is_file() for name in ("lakefile.toml", "lakefile.lean"))
-        paths = lean_files([root]) if lake else []
-        paths += [path] if path in unsaved else lean_files([path])
         project: Project | str
         try:
             project = await asyncio.to_thread(project_of, path)
         except TactfulError as error:
             project = str(error)  # A project that Lake cannot load still has its text.
-        files, unreadable = [], {}
-        for real, one in {one.resolve(): one for one in paths}.items():
-            inside = one.relative_to(root) if one.is_relative_to(root) else Path(one.name)
-            module = project.module_name(one) if lake and isinstance(project, Project) else None
-            module = module or ".".join(inside.with_suffix("").parts)
-            try:
-                files.append(File(one, module, unsaved.get(real) or read_document(one)))
-            except TactfulError as error:
-                unreadable[one] = str(error)
+        files, unreadable = await asyncio.to_thread(_read, path, project, unsaved)
         named = {file.module: file for file in files}
-        imports = {
-            file: [named[n] for n in map(plain, header(file.document.text).imports) if n in named]
-            for file in files
-        }
+        imports = {f: [named[n] for n in map(plain, files[f]) if n in named] for f in files}
         asked = [file for file in files if whole or file.path.is_relative_to(path)]
-        edited = {file for file in files if file.path.resolve() in unsaved and not _is_saved(file)}
         importers, above = _inverse(imports), reachable(asked, imports.__getitem__)
-        await self._examine_all(project, above, edited)
+        await self._examine_all(project, {file: files[file] for file in above}, unsaved)
         gaps = [file for file in asked if any(vertex.sorries for vertex in file.vertices)]
         below = set(reachable(gaps, importers)).difference(above)
-        await self._examine_all(project, [file for file in files if file in below], edited)
-        for file in reachable([user for one in edited for user in importers(one)], importers):
-            file.unknown = f"an import of {file.path.name} has changes that are not saved"
-        return await asyncio.to_thread(_link, root, asked, files, imports, unreadable)
+        await self._examine_all(project, {f: files[f] for f in files if f in below}, unsaved)
+        return await asyncio.to_thread(_link, root, asked, [*files], imports, unreadable)
