@@ -4,7 +4,7 @@ import logging
 import os
 import shutil
 import uuid
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from copilot.errors import TactfulError
@@ -37,18 +37,22 @@ def _is_downloaded(folder: Path, asked: Path) -> bool:
     )
 
 
+def _visible_files(top: Path) -> Iterator[Path]:
+    """A hidden folder is not even entered, since `.lake` may hold all of Mathlib."""
+    for folder, folders, names in os.walk(top):
+        folders[:] = [name for name in folders if not name.startswith(".")]
+        for path in (Path(folder, name) for name in names if not name.startswith(".")):
+            if path.suffix == ".lean" and path.name != "lakefile.lean" and path.is_file():
+                yield path
+
+
 def lean_files(paths: Iterable[Path]) -> list[Path]:
     """The files named, and those in the folders named, without hidden folders and packages."""
     found = []
     for path in paths:
         if not path.exists():
             raise TactfulError(f"{path} does not exist")
-        inside = (
-            p for p in sorted(path.rglob("*.lean")) if p.is_file() and p.name != "lakefile.lean"
-        )
-        visible = [
-            p for p in inside if not any(x.startswith(".") for x in p.relative_to(path).parts)
-        ]
+        visible = sorted(_visible_files(path))
         # A project may keep its packages in a folder that is not hidden.
         roots = {p.parent for p in visible if p.parent != path}
         packages = {folder for folder in roots if _is_downloaded(folder.resolve(), path.resolve())}

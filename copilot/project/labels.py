@@ -9,8 +9,8 @@ from math import ceil
 from rich.cells import cell_len, chop_cells
 
 LONGEST_LINE = 24
-_PART = re.compile(r"(?:«[^»]*»|[^.])+")
-_UNNAMED = re.compile(r"(\w+) at .*:(\d+)")
+PART = re.compile(r"(?:«[^»]*»|[^.])+")
+UNNAMED = re.compile(r"(\w+) at .*:(\d+)")
 _BETWEEN_WORDS = re.compile(r"(?<=[_. ])(?=[^_. ])")
 _IN_CAMEL_CASE = re.compile(r"(?<=[a-z])(?=[A-Z])")
 
@@ -23,9 +23,9 @@ class Named:
 
 def _choices(one: Named) -> list[str]:
     """From the shortest."""
-    if unnamed := _UNNAMED.fullmatch(one.name):
+    if unnamed := UNNAMED.fullmatch(one.name):
         return [f"{unnamed[1]}, line {unnamed[2]}", one.name]
-    parts = _PART.findall(one.name) or [one.name]
+    parts = PART.findall(one.name) or [one.name]
     ends = [".".join(parts[at:]) for at in reversed(range(len(parts)))]
     # Private declarations, and files that are never imported together, may share a full name.
     return [*ends, *(f"{end} in {one.module}" for end in ends)]

@@ -13,7 +13,7 @@ from copilot.errors import TactfulError
 from copilot.lean import toolchain
 from copilot.lean.scope import Json
 from copilot.project.searches import fill, run_job
-from copilot.server import repairs, wire
+from copilot.server import repairs, sorries, wire
 from copilot.server.builds import BuildWatch
 from copilot.server.documents import Revision
 from copilot.server.options import Options
@@ -192,6 +192,21 @@ async def list_sorries(given: Json) -> Json:
     params = read(given, SorriesParams)
     revision = server.revision(params.text_document.uri)
     return await project_sorries(server, revision, params.search, params.work_done_token)
+
+
+@server.feature("tactful/sorryRows")
+async def sorry_rows(given: Json) -> Json:
+    return await sorries.rows(server, read(given, sorries.RowsParams))
+
+
+@server.feature("tactful/checkSorries")
+async def check_sorries(given: Json) -> Json:
+    return await sorries.check(server, read(given, SorriesParams))
+
+
+@server.feature("tactful/sorryEdits")
+async def sorry_edits(given: Json) -> Json:
+    return await sorries.edits(server, read(given, sorries.EditsParams))
 
 
 @server.feature("tactful/premises")

@@ -9,7 +9,7 @@ import { warnOfFailure } from "./notices";
 import { Place } from "./place";
 import { PremisePanel } from "./premises/panel";
 import { SETTINGS_READ_AT_START, Sidecar } from "./sidecar";
-import { SorriesTree } from "./sorriesTree";
+import { SorriesView } from "./sorries/view";
 import { registerStatusItem } from "./statusItem";
 import { pickSuggestion } from "./suggestionPicker";
 
@@ -22,7 +22,7 @@ export function activate(context: vscode.ExtensionContext): void {
   const sidecar = (running = new Sidecar(log, offers, () => firstRun.findProgram()));
   const ghostText = new GhostText(sidecar, context.extension.id);
   const panel = new PremisePanel(sidecar, context.extensionUri);
-  const sorries = new SorriesTree(sidecar);
+  const sorries = new SorriesView(sidecar);
   const leftovers = new LeftoversView();
 
   const atCursor = (action: (sidecar: Sidecar, place: Place) => Promise<void>) => () => {

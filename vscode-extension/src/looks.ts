@@ -6,6 +6,7 @@ const LOOKS = {
   closable: ["pass", "testing.iconPassed"],
   conditional: ["warning", "list.warningForeground"],
   false: ["error", "testing.iconFailed"],
+  checking: ["loading~spin"],
   data: ["symbol-field"],
   error: ["circle-slash", "testing.iconFailed"],
   unchecked: ["question", "list.warningForeground"],

@@ -8,6 +8,7 @@ export async function withProgress<T>(
   sidecar: Sidecar,
   title: string,
   request: (workDoneToken: string, token: vscode.CancellationToken) => Promise<T>,
+  onProgress?: () => void,
 ): Promise<T | undefined> {
   const options = { title, location: vscode.ProgressLocation.Notification, cancellable: true };
   return vscode.window.withProgress(options, async (progress, token) => {
@@ -16,6 +17,7 @@ export async function withProgress<T>(
     const listener = sidecar.onProgress(workDoneToken, ({ message = "", percentage = reached }) => {
       progress.report({ message: withoutLinks(message), increment: percentage - reached });
       reached = percentage;
+      onProgress?.();
     });
     const [settled] = await Promise.allSettled([request(workDoneToken, token)]);
     listener?.dispose();

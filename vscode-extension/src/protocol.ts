@@ -79,30 +79,6 @@ export interface Premise {
   imported: boolean;
 }
 
-export interface Sorry {
-  uri: string;
-  range: Range;
-  declaration: string | null;
-  module: string;
-  dependents: string[];
-  /** False when Lean could not read every file in which a dependent may be. */
-  dependentsComplete: boolean;
-  state: "open" | "closable" | "conditional" | "false" | "data";
-  detail: string | null;
-  /** The lemmas on which a conditional proof rests. */
-  unproved: string[];
-}
-
-export interface Survey {
-  sorries: Sorry[];
-  /** Declarations that use something unproved from outside the project. */
-  resting: (Location & { declaration: string | null; unproved: string[] })[];
-  /** Lean's errors. */
-  rejected: (Location & { message: string })[];
-  /** Files of which Lean could not say what rests on what. */
-  unchecked: { uri: string; reason: string }[];
-}
-
 export interface ServerStatus {
   state: "starting" | "indexing" | "searching" | "ready" | "problem";
   message: string;
@@ -150,12 +126,6 @@ export const premiseLocationRequest = new RequestType<
   Location | null,
   void
 >("tactful/premiseLocation");
-
-export const sorriesRequest = new RequestType<
-  { textDocument: TextDocumentIdentifier; search: boolean; workDoneToken?: string },
-  Survey,
-  void
->("tactful/sorries");
 
 export const suggestionsNotification = new NotificationType<SearchResult>("tactful/suggestions");
 export const outdatedNotification = new NotificationType<{ uri: string }>("tactful/outdated");
