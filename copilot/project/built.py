@@ -17,10 +17,12 @@ from copilot.premises.readers import OleanReader, UnreadableError
 from copilot.project.fingerprint import content
 from copilot.text import Document
 
-# Windows allows a script a command line of only 8191 characters.
-TARGETS_AT_ONCE = 80 if sys.platform == "win32" else 5000
+# Windows allows a command line of only 32,767 characters.
+TARGETS_AT_ONCE = 300 if sys.platform == "win32" else 5000
 _JOB = re.compile(r"^\S+ \[\d+/\d+\] (\w+) (\S+).*", re.M)
-_UP_TO_DATE = ("Replayed", "Fetched", "Reused", "Unpacked")
+# Lake's artifact cache keeps no log, so a module from there may have had any warning.
+_LOST = "(lost)"
+_FROM_CACHE = dict.fromkeys(("Fetched", "Reused", "Unpacked"), _LOST)
 
 
 @dataclass(frozen=True)
@@ -43,7 +45,7 @@ def _ask_lake(project: Project, modules: list[str]) -> dict[str, str | None]:
     """
     while modules:
         done = subprocess.run(
-            [project.environment["LAKE"], "build", "--verbose", "--no-ansi"]
+            [*project.lake, "build", "--verbose", "--no-ansi"]
             + ["+«" + module.replace(".", "».«") + "»" for module in modules],
             cwd=project.root,
             env=project.environment,
@@ -57,7 +59,10 @@ def _ask_lake(project: Project, modules: list[str]) -> dict[str, str | None]:
         if not unknown or unknown[1] not in modules:
             parts = _JOB.split(done.stdout)[1:]
             jobs = zip(parts[::3], parts[1::3], parts[2::3], strict=True)
-            return {plain(name): log if verb in _UP_TO_DATE else None for verb, name, log in jobs}
+            return {
+                plain(name): log if verb == "Replayed" else _FROM_CACHE.get(verb)
+                for verb, name, log in jobs
+            }
         modules = [module for module in modules if module != unknown[1]]
     return {}
 
@@ -103,14 +108,17 @@ class Builds:
                     terms = Terms.of(reader.terms(self._modules[path]), documents[path])
                     text = documents[path].text
                     examples = "example" in text
-                    silenced = examples and ("warn.sorry" in text or "#guard_msgs" in text)
+                    silenced = examples and (
+                        log == _LOST or "warn.sorry" in text or "#guard_msgs" in text
+                    )
                     is_clean = not (terms.holes or SORRY_WARNING in log or silenced)
                     found[path] = Built(terms, is_clean, examples and self._imports_sorry(path))
         return found
 
     def _imports_sorry(self, path: Path) -> bool:
         """For downloaded packages it is enough that any of their modules has one."""
-        warned = {module for module, log in self._logs.items() if SORRY_WARNING in (log or "")}
+        logs = self._logs.items()
+        warned = {module for module, log in logs if log == _LOST or SORRY_WARNING in (log or "")}
         modules = list(content(path)[1]) if warned else []
         for module in modules:
             source = self._project.source_of(module)

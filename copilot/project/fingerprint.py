@@ -92,7 +92,7 @@ class Imports:
 
     def _look_at(self, name: str) -> Module | None:
         source, olean = self._project.source_of(name), self._project.olean_of(name)
-        if olean and olean.resolve().is_relative_to(self._project.toolchain.prefix.resolve()):
+        if olean and olean.is_relative_to(self._project.toolchain.library):
             return None
         built = _built(olean)
         with contextlib.suppress(TactfulError):
