@@ -32,6 +32,12 @@ export interface Suggestion {
   unproved: string[];
 }
 
+export interface Counterexample {
+  values: Record<string, string>;
+  /** The declaration's own statement is false, and not only this goal. */
+  theorem: boolean;
+}
+
 export interface SearchResult {
   uri: string;
   version: number;
@@ -41,7 +47,7 @@ export interface SearchResult {
   searching: boolean;
   message: string | null;
   /** Values for which the goal is false. `message` then says so. */
-  counterexample: { values: Record<string, string>; theorem: boolean } | null;
+  counterexample: Counterexample | null;
 }
 
 /** Its ranges are in the text before the edits. */
@@ -71,30 +77,6 @@ export interface Premise {
   module: string;
   doc: string | null;
   imported: boolean;
-}
-
-export interface Sorry {
-  uri: string;
-  range: Range;
-  declaration: string | null;
-  module: string;
-  dependents: string[];
-  /** False when Lean could not read every file in which a dependent may be. */
-  dependentsComplete: boolean;
-  state: "open" | "closable" | "conditional" | "false" | "data";
-  detail: string | null;
-  /** The lemmas on which a conditional proof rests. */
-  unproved: string[];
-}
-
-export interface Survey {
-  sorries: Sorry[];
-  /** Declarations that use something unproved from outside the project. */
-  resting: (Location & { declaration: string | null; unproved: string[] })[];
-  /** Lean's errors. */
-  rejected: (Location & { message: string })[];
-  /** Files of which Lean could not say what rests on what. */
-  unchecked: { uri: string; reason: string }[];
 }
 
 export interface ServerStatus {
@@ -145,11 +127,6 @@ export const premiseLocationRequest = new RequestType<
   void
 >("tactful/premiseLocation");
 
-export const sorriesRequest = new RequestType<
-  { textDocument: TextDocumentIdentifier; search: boolean; workDoneToken?: string },
-  Survey,
-  void
->("tactful/sorries");
-
 export const suggestionsNotification = new NotificationType<SearchResult>("tactful/suggestions");
+export const outdatedNotification = new NotificationType<{ uri: string }>("tactful/outdated");
 export const statusNotification = new NotificationType<ServerStatus>("tactful/status");
