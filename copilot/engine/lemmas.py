@@ -124,8 +124,8 @@ class _Theory:
 
     async def _written(self, proof: Proof) -> str:
         for style in (Style.ALTERNATIVES, Style.BULLETS):
-            script = write(proof, style)
-            if not proof.branches or await self._closes(proof.subgoal.state, script):
+            script = write(proof, style).replace(" +lax", "")
+            if await self._closes(proof.subgoal.state, script):
                 return script
         return write(proof, Style.LITERAL)
 
@@ -183,7 +183,8 @@ class _Theory:
         tidier = Tidier(self._site, min(TIDY_SECONDS, left), "")
         tidy = [replace(one, proof=await tidier.tidy(one.proof)) for one in kept]
         # A tidied proof may have come to use a lemma that was dropped.
-        for lemmas, last in ((tidy, await tidier.tidy(ending)), (self.proved, ending)):
+        ways = (tidy, await tidier.tidy(ending)), (kept, ending), (self.proved, ending)
+        for lemmas, last in ways:
             script = "\n".join([*await self.steps(lemmas), await self._written(last)])
             if await self._closes(self._situation.goal.state, script):
                 return script
@@ -198,7 +199,7 @@ class Lemmas(Source):
     waits_seconds = 0.6
 
     def __init__(self) -> None:
-        self._sources = [Automation(), Structure(), Inductions(None)]
+        self._sources = [Automation(), Structure(), Inductions(None, eager=True)]
 
     async def propose(self, situation: Situation) -> Iterable[Candidate]:
         scope, goal = situation.site.scope, situation.goal

@@ -81,7 +81,11 @@ def _left_sides(signature: Signature, instead: Mapping[Symbol, list[Symbol]]) ->
         for i in range(len(f.arguments))
         if g.constructs or g in uses(f)
     ]
-    meetings += sorted(laws, key=lambda law: not law[2].constructs)
+    # The laws of a function rest on those of the functions that it calls.
+    heights = {f: sum(g.own and g != f for g in uses(f)) for f in own}
+    laws.sort(key=lambda law: (heights[law[0]], not law[2].constructs))
+    algebraic = [law for law in laws if law[0].arguments.count(law[0].result) > 1]
+    meetings = [*(law for law in algebraic if not heights[law[0]]), *meetings, *laws]
     fitting = (one for one in dict.fromkeys(meetings) if _needs_induction(*one))
     yield from (_call(f, i, g) for f, i, g in fitting if not (f in instead or g in instead))
 
@@ -225,6 +229,22 @@ class Explorer:
         return Conjecture((left,), conditions) if conditions else None
 
     async def conjectures(self) -> AsyncIterator[Conjecture]:
+        """That a function is commutative comes after its other laws, on which it rests."""
+        waiting: dict[Symbol, Conjecture] = {}
+        last = None
+        async for conjecture in self._conjectures():
+            first, *others = _symbols_in(conjecture.sides[0])[::-1]
+            if not others and _symbols_in(conjecture.sides[-1]) == [first]:
+                waiting[first] = conjecture
+                continue
+            if last in waiting and first != last:
+                yield waiting.pop(last)
+            last = first
+            yield conjecture
+        for conjecture in waiting.values():
+            yield conjecture
+
+    async def _conjectures(self) -> AsyncIterator[Conjecture]:
         for left in itertools.islice(_left_sides(self._signature, self._instead), MOST_LEFT_SIDES):
             if set((await self._of([left], TESTS))[0]) == {None}:
                 if untested := self._preserved(left):

@@ -20,12 +20,12 @@ def _most_general(steps: list[Candidate]) -> list[Candidate]:
 
 class Inductions(Source):
     name = "structure"
-    cost_ms = 15.0
     chance = 0.45
 
-    def __init__(self, retrievers: Retrievers | None) -> None:
-        """With retrievers, it also uses the file's own lemmas."""
-        self._retrievers = retrievers
+    def __init__(self, retrievers: Retrievers | None, *, eager: bool = False) -> None:
+        """With retrievers, it also uses the file's own lemmas. It is `eager` for a conjecture."""
+        self._retrievers, self.cost_ms = retrievers, 15.0 * bool(retrievers)
+        self._costs_ms = (5, 25) if eager else (25, 90)
 
     async def _lemmas(self, situation: Situation) -> list[str]:
         scope = situation.site.scope
@@ -38,19 +38,26 @@ class Inductions(Source):
 
     async def propose(self, situation: Situation) -> Iterable[Candidate]:
         goal = situation.goal
-        own = [it.name for it in goal.definitions if it.origin != "library"]
+        definitions = [it for it in goal.definitions if it.origin != "library"]
+        own = [it.name for it in definitions]
         if not own or any(step.rule is not rules.INTRO for step in situation.previous):
             return []
         steps = _most_general(sorted(inductions(situation), key=lambda step: -step.promise))
         facts = (h for h in goal.hypotheses if h.is_proof and h.recursive)
         predicates = [h.head for h in facts if h.head == h.unfolds_to]
         lemmas = await self._lemmas(situation) if steps else []
-        simp = listed("simp_all", [*own, *lemmas])
-        grind = listed("grind +lax", [*own, *predicates, *lemmas])
+        # With `eq_def`, `grind` also unfolds a call whose arguments it has to split first.
+        unfolding = [f"{it.name}.eq_def" if it.recursive else it.name for it in definitions]
+        quick, slow = self._costs_ms
+        closers = [
+            (listed("simp_all", [*own, *lemmas]), 1.0, quick),
+            (listed("grind +lax", [*own, *predicates, *lemmas]), 1.0, slow),
+            (listed("grind +lax", [*unfolding, *predicates, *lemmas]), 0.5, 1.5 * slow),
+        ]
         return [
             Candidate(
-                f"{step.tactic} <;> {closer}", rules.WHOLE_INDUCTION, step.promise, 0, ms, 0.8
+                f"{it.tactic} <;> {closer}", rules.WHOLE_INDUCTION, odds * it.promise, 0, ms, 0.8
             )
-            for step in steps
-            for closer, ms in ((simp, 25), (grind, 90))
+            for it in steps
+            for closer, odds, ms in closers
         ]
