@@ -54,10 +54,9 @@ class Inductions(Source):
             (listed("grind +lax", [*own, *predicates, *lemmas]), 1.0, slow),
             (listed("grind +lax", [*unfolding, *predicates, *lemmas]), 0.5, 1.5 * slow),
         ]
+        rule = rules.WHOLE_INDUCTION
         return [
-            Candidate(
-                f"{it.tactic} <;> {closer}", rules.WHOLE_INDUCTION, odds * it.promise, 0, ms, 0.8
-            )
-            for it in steps
+            Candidate(f"{step.tactic} <;> {closer}", rule, odds * step.promise, 0, ms, 0.8)
+            for step in steps
             for closer, odds, ms in closers
         ]

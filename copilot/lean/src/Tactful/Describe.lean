@@ -79,18 +79,45 @@ private def origin (name : Name) : MetaM String := do
   return if env.header.moduleNames[index]!.getRoot == env.mainModule.getRoot then "project"
     else "library"
 
-private def definitions (target : Expr) (direct : List Name) (terms : Array Expr) : MetaM (Array Json) := do
-  let bodies ← (← direct.filterM fun name => return (← origin name) == "file").flatMapM fun name =>
-    return ((← getConstInfo name).value?.map (·.getUsedConstants.toList)).getD []
-  let nested ← bodies.eraseDups.filterM fun name =>
-    return !direct.contains name && (← origin name) == "file" && (← unfoldable name)
-  (direct ++ nested).toArray.mapM fun name => do
+/-- The user's constants that some others rest on, nearest first, also behind instances. -/
+private def behind (names : List Name) : MetaM (Array Name) := do
+  let mut found := (← names.filterM fun name => return (← origin name) != "library").toArray
+  for i in [:24] do
+    let some name := found[i]? | break
+    let bodies ← match ← getConstInfo name with
+      | .defnInfo info => pure [info.value]
+      | .inductInfo info => info.ctors.mapM fun rule => return (← getConstInfo rule).type
+      | _ => pure []
+    for used in bodies.flatMap (·.getUsedConstants.toList) do
+      if !found.contains used && (← origin used) != "library" && !(← isMatcher used) &&
+          !isAuxRecursor (← getEnv) used && ((← getEnv).findAsync? used).any (·.kind == .defn) then
+        found := found.push used
+  return found
+
+/-- The class operations that are applied to an instance of the user's, such as `Functor.map`. -/
+private def operations (terms : Array Expr) : MetaM (List Name) := do
+  let env ← getEnv
+  let found ← terms.filterMapM fun term => do
+    let some name := term.getAppFn.constName?.filter env.isProjectionFn | return none
+    let own ← term.getAppArgs.anyM fun argument => do
+      let some head := argument.getAppFn.constName? | return false
+      return (← isInstance head) && (← origin head) == "file"
+    return if own then some name else none
+  return found.toList.eraseDups
+
+private def definitions (target : Expr) (used direct : List Name) (terms : Array Expr) : MetaM (Array Json) := do
+  let nested ← (← behind used).toList.filterM fun name =>
+    return !direct.contains name && (← unfoldable name)
+  let operations ← operations terms
+  (direct ++ operations ++ nested.take 6).toArray.mapM fun name => do
     let recursive ← isRecursiveDefinition name
     let applications := if recursive then terms.filter (·.isAppOf name) else #[]
     let calls ← (applications.take 3).mapM fun call => do (← explicitArguments call).mapM oneLine
     return Json.mkObj [
-      ("name", ← written name), ("constant", toString name), ("origin", ← origin name),
+      ("name", ← written name), ("constant", toString name), ("origin", ← if operations.contains name then pure "file" else origin name),
       ("recursive", recursive), ("in_target", target.getUsedConstants.contains name),
+      ("loops", ((← getConstInfo name).value?.map (·.getUsedConstants)).any
+        (·.any [``ForIn.forIn, ``List.foldl, ``Array.foldl].contains)),
       ("calls", toJson calls), ("depth", if direct.contains name then 0 else 1)]
 
 /-- What `if` and `match` look at, also one step inside the user's own definitions. -/
@@ -102,6 +129,10 @@ private def scrutinised (direct : List Name) (terms : Array Expr) : MetaM (Array
   let found ← (terms ++ subtermsOf bodies).flatMapM fun term => do
     let arguments := term.getAppArgs
     if [``ite, ``dite, ``cond].any term.isAppOf then return arguments.extract 1 2
+    -- `bind` is a `match` by another name.
+    if term.isAppOfArity ``Option.bind 4 || term.isAppOfArity ``Bind.bind 6 then
+      let first := term.appFn!.appArg!
+      return if [``Option, ``Except].any (← whnfR (← inferType first)).isAppOf then #[first] else #[]
     let some info ← term.getAppFn.constName?.bindM getMatcherInfo? | return #[]
     return arguments.extract info.getFirstDiscrPos info.getFirstAltPos
   return (found.filter fun term => term.hasFVar && !term.isFVar).toList.eraseDups.toArray.take 4
@@ -131,14 +162,20 @@ def describe : Query := fun _ goal? => do
     | Exists type _ => (terms ++ decls.map (·.toExpr)).filterM fun term =>
         return (← inferType term).cleanupAnnotations == type.cleanupAnnotations && !term.isRawNatLit
     | _ => pure #[]
-  let direct ← (types.flatMap (·.getUsedConstants)).toList.eraseDups.filterM unfoldable
+  let witnessing ← match_expr ← whnfD target with
+    | Exists _ claim => lambdaTelescope claim fun _ body => do
+        let rules := (((← unfolded body).filter (·.isRec)).map (·.ctors)).getD []
+        rules.mapM written
+    | _ => pure []
+  let used := (types.flatMap (·.getUsedConstants)).toList.eraseDups
+  let direct ← used.filterM unfoldable
   let (conditions, discriminants) ← (← scrutinised direct terms).toList.partitionM fun term => isProp term
   return Json.mkObj [
     ("terms", .arr table.rows), ("target", toJson numbers[0]!), ("hypotheses", .arr hypotheses),
     ("constructors", toJson (← (((← unfolded target).map (·.ctors)).getD []).mapM written)),
-    ("binders", toJson binders), ("definitions", .arr (← definitions target direct terms)),
+    ("binders", toJson binders), ("definitions", .arr (← definitions target used direct terms)),
     ("mentions", toJson (names target)), ("witnesses", toJson (← (witnesses.take 12).mapM oneLine)),
-    ("conditions", toJson (← conditions.mapM oneLine)),
+    ("witnessing", toJson witnessing), ("conditions", toJson (← conditions.mapM oneLine)),
     ("discriminants", toJson (← discriminants.mapM oneLine))]
 
 initialize registerQuery "goal" describe
