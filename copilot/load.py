@@ -21,14 +21,6 @@ def is_in_background() -> bool:
     return os.nice(0) >= system.NICENESS
 
 
-def _idle_seconds() -> tuple[int, float]:
-    """The number of cores that this process may run on, and how long they have been idle."""
-    cores = psutil.cpu_times(percpu=True)
-    if sys.platform == "linux":
-        cores = [cores[number] for number in os.sched_getaffinity(0) if number < len(cores)]
-    return len(cores), sum(core.idle + getattr(core, "iowait", 0.0) for core in cores)
-
-
 class Meter:
     def __init__(self) -> None:
         self._ours: list[psutil.Process] = []
@@ -48,7 +40,7 @@ class Meter:
 
     def others(self) -> float:
         """In cores, since the last call. Zero if that was too long ago."""
-        now, (count, idle) = time.monotonic(), _idle_seconds()
+        now, (count, idle) = time.monotonic(), system.idle_seconds()
         spent = self._own_seconds(now)
         ours = sum(seconds - self._spent.get(pid, 0.0) for pid, seconds in spent.items())
         passed, free = now - self._when, idle - self._idle + ours

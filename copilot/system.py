@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 import ctypes
 import os
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -12,6 +13,7 @@ from typing import NoReturn
 import psutil
 
 NICENESS = 19
+_CONTROL_C_EXIT = 0xC000013A  # On Windows.
 LIBRARY_SUFFIX = {"win32": ".dll", "darwin": ".dylib"}.get(sys.platform, ".so")
 
 
@@ -39,13 +41,21 @@ def lower_priority(pid: int) -> None:
             psutil.Process(pid).nice(max(NICENESS, psutil.Process().nice()))
 
 
+def idle_seconds() -> tuple[int, float]:
+    """The number of cores that this process may run on, and how long they have been idle."""
+    cores = psutil.cpu_times(percpu=True)
+    if sys.platform == "linux":
+        cores = [cores[number] for number in os.sched_getaffinity(0) if number < len(cores)]
+    return len(cores), sum(core.idle + getattr(core, "iowait", 0.0) for core in cores)
+
+
 async def is_starved(pid: int) -> bool:
-    """Whether others keep all cores busy for the next second, and leave this process little."""
+    """Whether others keep our cores busy for the next second, and leave this process little."""
     with contextlib.suppress(psutil.Error):
-        process, machine = psutil.Process(pid), psutil.cpu_times()
+        process, before = psutil.Process(pid), idle_seconds()[1]
         used = sum(process.cpu_times()[:2])
         await asyncio.sleep(1)
-        idle = psutil.cpu_times().idle - machine.idle
+        idle = idle_seconds()[1] - before
         return idle < 0.2 and sum(process.cpu_times()[:2]) - used < 0.3
     return False
 
@@ -75,6 +85,11 @@ def hand_over(*command: str) -> NoReturn:
     if sys.platform == "win32":
         sys.exit(subprocess.call(command))  # There, `execv` would give the prompt back at once.
     os.execv(command[0], command)
+
+
+def was_interrupted(status: int | None) -> bool:
+    """Whether a child ended on Ctrl-C, which a terminal sends to all of a command's processes."""
+    return status in (-signal.SIGINT, _CONTROL_C_EXIT)
 
 
 def kill_tree(pid: int) -> None:

@@ -1,6 +1,7 @@
 """How searches share the machine with one another and with other programs."""
 
 import asyncio
+import os
 import random
 import subprocess
 import sys
@@ -9,6 +10,7 @@ from types import SimpleNamespace
 
 import pytest
 
+from copilot import system
 from copilot.engine import Engine, cores, fill, fill_sorries
 from copilot.load import Meter
 from copilot.system import usable_cores
@@ -51,6 +53,17 @@ def test_the_meter_does_not_take_our_own_children_for_others():
     assert others < usable_cores() - 0.02
 
 
+def test_a_process_starves_beside_idle_cores_that_it_may_not_use(monkeypatch):
+    def cpu_times(percpu):
+        return [SimpleNamespace(idle=0.0), SimpleNamespace(idle=time.monotonic())]
+
+    monkeypatch.setattr(system.psutil, "cpu_times", cpu_times)
+    monkeypatch.setattr(system, "sys", SimpleNamespace(platform="linux"))
+    for allowed, starves in [({0}, True), ({0, 1}, False)]:
+        monkeypatch.setattr(os, "sched_getaffinity", lambda _, it=allowed: it, raising=False)
+        assert asyncio.run(system.is_starved(os.getpid())) == starves
+
+
 def test_turns_keep_their_order_and_their_limit():
     chance, inside, order = random.Random(1), [], []
 
@@ -88,13 +101,30 @@ theorem second (h : P 0) : P 1 ∧ P 1 := sorry
 """
 
 
-def test_sorries_side_by_side_end_as_they_do_one_by_one(tmp_path, toolchain, monkeypatch):
-    async def filled(count):
+@pytest.fixture
+def filled(tmp_path, monkeypatch):
+    async def run(text, count):
         monkeypatch.setattr(fill, "usable_cores", lambda: count)
         async with Engine(["model"]) as engine:
-            return await fill_sorries(engine, tmp_path / "A.lean", SORRIES, 30)
+            return await fill_sorries(engine, tmp_path / "A.lean", text, 30)
 
-    one, many = (asyncio.run(filled(count)) for count in (1, 4))
+    return lambda text, count: asyncio.run(run(text, count))
+
+
+def test_nothing_is_proved_from_a_step_that_is_refuted_late(filled):
+    text = """\
+macro "plausible" : tactic => `(tactic| fail "Found a counter-example")
+opaque P : Nat → Prop
+@[simp] theorem gap : P 0 := by assumption
+theorem late (Q : Prop) (k : P 0 → Q) : Q := by
+  have h : P 0 := sorry
+  sorry
+"""
+    assert [filling.answer.result.kind for filling in filled(text, 4)] == ["false", "open"]
+
+
+def test_sorries_side_by_side_end_as_they_do_one_by_one(tmp_path, toolchain, filled):
+    one, many = (filled(SORRIES, count) for count in (1, 4))
     expected = ["proved", "false", "false", "proved", "proved", "false", "open", "proved", "proved"]
     for fillings in (one, many):
         assert [filling.answer.result.kind for filling in fillings] == expected

@@ -20,6 +20,7 @@ theorem holds (n : Nat) : twice n = 2 * n := sorry
 theorem cites (xs : List Nat) : xs.reverse.length = xs.length := sorry
 theorem fails (n : Nat) : n < 3 := sorry
 """
+INTERRUPT = "from signal import *; signal(SIGINT, SIG_DFL); raise_signal(SIGINT)"
 BROKEN = {
     parts.GOALS: ("does not compile", "def describe := Lean.renamedSinceThen"),
     parts.COUNTEREXAMPLES: (
@@ -123,6 +124,7 @@ def test_a_module_that_lean_has_moved_is_found(sources, toolchain):
     [
         ("echo 'error: TactfulIndex.lean:1:0: No space left on device'; exit 1", "nothing"),
         ("kill -9 $$", "time"),
+        (f'exec "{sys.executable}" -c "{INTERRUPT}"', "nothing"),
         ("echo 'error: TactfulIndex.lean:1:0: unknown constant'; exit 1", "doctor"),
     ],
 )
@@ -140,7 +142,7 @@ def test_only_what_is_sure_to_fail_again_is_remembered(
         flaky.lake.chmod(0o755)
         try:
             return build_library(flaky, INDEXER, retry=retry).shared.exists()
-        except BuildError:
+        except (BuildError, InterruptedError):
             return False
 
     assert not works(fault)
@@ -196,3 +198,14 @@ def test_the_alternatives_for_older_releases_work(sources, toolchain, tactful, t
     report = json.loads(tactful("prove", path, "--json", *plain, env=search).stdout)
     found = [it["result"] for it in report["files"][0]["sorries"]]
     assert found == ["conditional", "proved", "false"]
+
+    # A `module` file sees no proofs of its imports.
+    (tmp_path / "lakefile.toml").write_text('name = "base"\n[[lean_lib]]\nname = "Base"\n')
+    change(tmp_path / "Base.lean", "inductive", "module\npublic section\ninductive")
+    subprocess.run([toolchain.lake, "build", "Base"], cwd=tmp_path, check=True)
+    change(path, "import", "module\nimport")
+    report = json.loads(tactful("prove", path, "--json", *plain).stdout)
+    assert [it["result"] for it in report["files"][0]["sorries"]] == found
+    path.write_text("module\nimport Base\ntheorem a : p 0 := above\ntheorem b : Odd 9 := sound\n")
+    status = json.loads(tactful("status", path, "--json").stdout)
+    assert [it["declaration"] for it in status["resting"]] == ["a"]

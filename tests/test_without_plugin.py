@@ -6,6 +6,8 @@ from dataclasses import replace
 
 import pytest
 
+from copilot.engine import Engine, fill_sorries
+from copilot.lean.textual.site import EditSite
 from copilot.lean.textual.terms import TermReader
 from copilot.lean.workspace import Workspace
 
@@ -112,3 +114,49 @@ def test_any_text_is_read_as_some_term():
 def test_a_term_is_written_with_the_brackets_that_it_needs():
     text = "LT.lt (HSub.hSub (HSub.hSub a (HSub.hSub b 1)) c) (f (List.cons (-1) List.nil))"
     assert TermReader("abcf").read(text).printed == "a - (b - 1) - c < f ((-1) :: [])"
+
+
+LARGE = " ∧ ".join(f"x + {number} + 0 = x + {number}" for number in range(40))
+LEANING = f"""\
+opaque p : Nat → Prop
+@[simp] theorem gap : p 0 := by assumption
+open Nat in theorem on_one_line : p 0 ∧ True := by
+  sorry
+/-- This belongs to the next theorem. -/
+theorem no_counterexample : p 0 ∧ 0 < 1 := by
+  sorry
+@[
+  simp] theorem large (x : Nat) : {LARGE} ∧ p 0 := by
+  sorry
+open Nat in
+example (x : Nat) : x < x + 1 := sorry
+"""
+
+
+def results_without_plugin(path, text):
+    async def run():
+        async with Engine(["model", "premises", "memory"]) as engine:
+            return await fill_sorries(engine, path, text, 60)
+
+    return [(it.declaration, it.answer.result.kind) for it in asyncio.run(run())]
+
+
+def test_an_unproved_lemma_is_seen_however_its_user_is_written(tmp_path, lose_plugin):
+    lose_plugin()
+    names = ["on_one_line", "no_counterexample", "large"]
+    expected = [*((name, "conditional") for name in names), (None, "proved")]
+    assert results_without_plugin(tmp_path / "A.lean", LEANING) == expected
+
+
+def test_a_module_that_may_not_print_axioms_is_asked_as_a_plain_file(
+    tmp_path, lose_plugin, monkeypatch
+):
+    async def refusing_in_modules(site, text, names, asks=EditSite._axioms):
+        """As Lean does before 4.30."""
+        return [] if text.startswith("module") else await asks(site, text, names)
+
+    lose_plugin()
+    monkeypatch.setattr(EditSite, "_axioms", refusing_in_modules)
+    text = "module\npublic section\n" + LEANING.partition("/--")[0] + "example : 0 < 1 := sorry\n"
+    expected = [("on_one_line", "conditional"), (None, "proved")]
+    assert results_without_plugin(tmp_path / "A.lean", text) == expected

@@ -11,7 +11,7 @@ from copilot.engine.attempt import Effort
 from copilot.engine.confirm import Wording, confirm_most
 from copilot.engine.core import Answer, Engine
 from copilot.engine.drafts import Draft, Drafter
-from copilot.engine.falsehoods import AFTER_FALSE, Falsehoods
+from copilot.engine.falsehoods import AFTER_FALSE, Falsehoods, feeds
 from copilot.engine.holes import Hole
 from copilot.lean.syntax import Command
 from copilot.lean.worker import WorkerLostError
@@ -105,6 +105,11 @@ class _Filler:
 
     async def fill(self, command: Command) -> None:
         holes = _holes(command)
+        for sorry, hole in zip(command.sorries, holes, strict=True):
+            if hole not in self._drafts and not self._false.reach(hole.start):
+                # It may yet prove false, and then what follows from it must stay open.
+                for later in [it for it in holes if it in self._drafts and feeds(sorry, it.start)]:
+                    del self._drafts[later]
         if sum(hole not in self._drafts for hole in holes) > FEW_SORRIES and not command.guessed:
             await self.draft([command], ahead=False)
         drafted = [h for h in holes if h in self._drafts and not self._false.reach(h.start)]

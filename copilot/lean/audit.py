@@ -43,6 +43,8 @@ async def audit(workspace: Workspace, path: Path, text: str, *, terms: bool = Fa
     async with workspace.lean(path, text, AUDIT) as (plugin, worker, turn):
         if plugin:
             answer = await plugin.read("audit", text, terms=terms)
+            for name in await plugin.proved_among(answer["unseen"]):
+                del answer["unproved"][name]
             read = Terms.of(answer, Document(text)) if terms else None
             return Audit(messages_of(text, answer["messages"]), tuple(answer["kinds"]), read)
         async with turn:

@@ -18,7 +18,7 @@ from copilot.errors import TactfulError
 from copilot.lean.parts import PARTS, Fault, Part, file_of, read_sources
 from copilot.lean.toolchain import Toolchain
 from copilot.paths import cache_dir
-from copilot.system import LIBRARY_SUFFIX
+from copilot.system import LIBRARY_SUFFIX, was_interrupted
 
 # A fault that may pass stands this long, and four times as long each time that it comes back.
 FIRST_WAIT_SECONDS, LONGEST_WAIT_SECONDS = 60.0, 86_400.0
@@ -41,6 +41,12 @@ leanOptions = { autoImplicit = true, weak.linter.unusedVariables = false }
 
 class BuildError(TactfulError):
     """Our Lean code does not work with this toolchain."""
+
+
+def stop_if_interrupted(status: int | None) -> None:
+    """Ctrl-C reaches a build's programs but not its thread, which would blame a part."""
+    if was_interrupted(status):
+        raise InterruptedError("the build was interrupted")
 
 
 @dataclass(frozen=True)
@@ -133,6 +139,7 @@ class _Build:
             file.write(done.stdout)
         if done.returncode == 0:
             return None
+        stop_if_interrupted(done.returncode)
         log = done.stdout.decode(errors="replace")
         if lack := _NO_ROOM.search(log):
             raise BuildError(f"{self.name} cannot be built just now: {lack[0].lower()}")

@@ -1,11 +1,11 @@
 """Requests to the plugin in a worker, and its answers about a text."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from copilot.lean.parts import Part
 from copilot.lean.scope import Json
-from copilot.lean.site import Message
+from copilot.lean.site import Message, Outside
 from copilot.lean.syntax import Command, Row, Syntax
 from copilot.lean.worker import Worker
 from copilot.text import from_utf8, from_utf8_in_order, to_utf8
@@ -37,6 +37,7 @@ class Plugin:
     worker: Worker
     fatal: list[str]
     """The commands of this file that have ended a worker. Lean passes over their tactics."""
+    outside: Outside | None = None
 
     @property
     def off(self) -> frozenset[Part]:
@@ -53,6 +54,14 @@ class Plugin:
         return await self.request(
             name, READ_SECONDS, file=file, text=text, fatal=self.fatal, **params
         )
+
+    async def proved_among(self, unseen: Sequence[str]) -> set[str]:
+        """Of imports whose proofs the plugin cannot see. It calls them unproved until told."""
+        if not (unseen and self.outside):
+            return set()
+        unproved = await self.outside("", unseen)
+        await self.request("tell", READ_SECONDS, imports=[(it, it in unproved) for it in unseen])
+        return set(unseen) - unproved
 
     async def outline(self, text: str, start: int, stop: int) -> list[Command]:
         answer = await self.read(

@@ -175,8 +175,13 @@ class PluginSite:
         return values
 
     async def unproved(self, names: Collection[str], seconds: float) -> list[Unproved]:
-        found = await self._request("unproved", seconds, site=self._number, names=list(names))
-        return [Unproved(**one) for one in found]
+        told: set[str] = set()
+        while True:
+            answer = await self._request("unproved", seconds, site=self._number, names=list(names))
+            if told.issuperset(answer["unseen"]):
+                return [Unproved(**one) for one in answer["unproved"]]
+            await self._lean.proved_among(answer["unseen"])
+            told.update(answer["unseen"])
 
     async def parsing(self, scripts: Sequence[str]) -> set[str]:
         return set(await self._query("parses", list(scripts), None))

@@ -9,7 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 
 from copilot.errors import TactfulError
-from copilot.lean.build import Compiled
+from copilot.lean.build import Compiled, stop_if_interrupted
 from copilot.lean.parts import AUDIT, COUNTEREXAMPLES, GOALS, INDEXER, PLUGIN, QUERIES, Fault, Part
 from copilot.lean.plugin import Plugin
 from copilot.lean.plugin_site import PluginSite
@@ -67,6 +67,7 @@ class _Test:
                 await checks[part]()
         finally:
             await worker.close()
+            stop_if_interrupted(worker.status)
 
     async def _core(self) -> None:
         site = self._site
@@ -127,6 +128,7 @@ class _Test:
             if process.returncode is None:
                 process.kill()
                 await process.wait()
+        stop_if_interrupted(process.returncode)
         if process.returncode:
             words = (errors or output).decode(errors="replace").split()
             raise TactfulError(" ".join(words)[:200] or f"Lean ended with {process.returncode}")

@@ -1,6 +1,6 @@
 """A hole in a text that Lean has elaborated up to: its goals, the screen and the full check."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Protocol
 
@@ -52,6 +52,13 @@ class Unproved:
     """The full name of the declaration that it belongs to."""
     direct: bool = True
     """It was asked about. Otherwise one that was asked about rests on it."""
+
+
+Outside = Callable[[str, Collection[str]], Awaitable[set[str]]]
+"""For a `module` file: given commands to put after its imports, which constants rest on a `sorry`.
+
+Before Lean 4.30 only a file that is no `module` can tell that, so it is asked of such a copy.
+"""
 
 
 @dataclass(frozen=True)

@@ -59,6 +59,11 @@ class Worker:
         return not self._lost and self._reading is not None and self._process.returncode is None
 
     @property
+    def status(self) -> int | None:
+        """What the process has ended with."""
+        return self._process.returncode if self._reading else None
+
+    @property
     def memory(self) -> int:
         return system.private_memory(self._process.pid)
 

@@ -4,14 +4,14 @@ import asyncio
 import contextlib
 import itertools
 import logging
-from collections.abc import AsyncIterator, Callable, Sequence
+from collections.abc import AsyncIterator, Callable, Collection, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from copilot.errors import TactfulError
 from copilot.lean.build import BuildError, Compiled, build_library
 from copilot.lean.parts import PLUGIN, Part
-from copilot.lean.plugin import Plugin
+from copilot.lean.plugin import READ_SECONDS, Plugin
 from copilot.lean.plugin_site import PluginSite
 from copilot.lean.site import Site
 from copilot.lean.syntax import Command
@@ -68,6 +68,16 @@ class _Lease:
     sites: set[int] = field(default_factory=set)
     turn: asyncio.Lock = field(default_factory=asyncio.Lock)
     idle: asyncio.TimerHandle | None = None
+    copies: "Workspace" = field(default_factory=lambda: Workspace())
+    """For `outside`. Its worker starts when it is first needed, and ends with this one."""
+
+    async def outside(self, commands: str, names: Collection[str]) -> set[str]:
+        modules = (module for module in header(self.imports).imports if module != "Init")
+        text = "".join(f"import {module}\n" for module in modules)
+        text += f"{commands}\nexample : True := sorry"
+        hole = text.rindex("sorry"), len(text)
+        async with self.copies.open(self.worker.path, text, *hole) as site:
+            return {lemma.constant for lemma in await site.unproved(names, READ_SECONDS)}
 
     def serves(self, needs: Part | None) -> bool:
         plugin = self.worker.plugin
@@ -102,6 +112,8 @@ class Workspace:
             self._on_status(f"Preparing the plugin for Lean {toolchain.version}")
             try:
                 plugin = await asyncio.to_thread(build_library, toolchain, PLUGIN)
+            except InterruptedError:
+                return None
             except (BuildError, OSError) as error:
                 logger.warning("going on without the plugin, more slowly: %s", error)
                 return None
@@ -170,8 +182,9 @@ class Workspace:
             lease.sites.remove(number)
             self._release(lease)
 
-    def _plugin_in(self, worker: Worker) -> Plugin | None:
-        return Plugin(worker, self._fatal.setdefault(worker.path, [])) if worker.plugin else None
+    def _plugin_in(self, lease: _Lease) -> Plugin | None:
+        fatal = self._fatal.setdefault(lease.worker.path, [])
+        return Plugin(lease.worker, fatal, lease.outside) if lease.worker.plugin else None
 
     @contextlib.asynccontextmanager
     async def open(
@@ -182,12 +195,12 @@ class Workspace:
         With the plugin, the holes of the same command that begin at `others` are opened too.
         """
         async with self._borrow(path, text) as (lease, number):
-            if plugin := self._plugin_in(lease.worker):
+            if plugin := self._plugin_in(lease):
                 site = PluginSite(plugin, number)
                 await site.open(text, start, stop, others)
                 yield site
             else:
-                edited = EditSite(lease.worker, lease.turn)
+                edited = EditSite(lease.worker, lease.turn, lease.outside)
                 await edited.open(text, start, stop)
                 yield edited
 
@@ -197,7 +210,7 @@ class Workspace:
     ) -> AsyncIterator[tuple[Plugin | None, Worker, asyncio.Lock]]:
         """For requests about a whole text. Whoever changes the worker's document holds the lock."""
         async with self._borrow(path, text, needs) as (lease, _):
-            yield self._plugin_in(lease.worker), lease.worker, lease.turn
+            yield self._plugin_in(lease), lease.worker, lease.turn
 
     def is_ready(self, path: Path, text: str) -> bool:
         """Whether a request about this text would find a worker that has its imports."""
@@ -263,6 +276,7 @@ class Workspace:
             lease.idle.cancel()
         lease.started.cancel()
         self._spawn(asyncio.create_task(lease.worker.close()))
+        self._spawn(asyncio.create_task(lease.copies.close()))
 
     async def close(self) -> None:
         for lease in list(self._leases):

@@ -16,14 +16,15 @@ from copilot.lean.textual.terms import WITHOUT_NOTATION
 from copilot.lean.worker import Worker
 from copilot.text import Document
 
+# Ends a text that was cut before a command. It takes up that one's documentation or `open … in`.
+LAST_COMMAND = "example : True := trivial"
 _PRINT = f"{WITHOUT_NOTATION} #print "
 
 
 class Questions:
     def __init__(self, worker: Worker, turn: asyncio.Lock, before: str) -> None:
         self._worker, self._turn = worker, turn
-        # That command takes up an `open … in`, or an attribute, that was meant for the declaration.
-        self._before = f"{before}\nexample : True := trivial\n"
+        self._before = f"{before}\n{LAST_COMMAND}\n"
         self._line = Document(self._before).line_count - 1
         self._parses: dict[str, bool] = {}
         self.constants: dict[str, Constant] = {}

@@ -16,7 +16,7 @@ from rapidfuzz.distance import Postfix, Prefix
 from copilot.lean.goals import Goal
 from copilot.lean.names import IDENTIFIER
 from copilot.lean.scope import Scope
-from copilot.lean.site import Message, Outcome, Site, Subgoal, Unproved, Verdict, Visit
+from copilot.lean.site import Message, Outcome, Outside, Site, Subgoal, Unproved, Verdict, Visit
 from copilot.lean.syntax import IDENT, Command, Syntax
 from copilot.lean.textual.batch import (
     MOST_TACTICS,
@@ -32,7 +32,7 @@ from copilot.lean.textual.describe import Description
 from copilot.lean.textual.goals import parse_goal, with_names
 from copilot.lean.textual.guard import is_safe
 from copilot.lean.textual.outline import guess_outline
-from copilot.lean.textual.questions import Questions
+from copilot.lean.textual.questions import LAST_COMMAND, Questions
 from copilot.lean.textual.source import code, header
 from copilot.lean.textual.terms import WITHOUT_NOTATION
 from copilot.lean.worker import Worker
@@ -51,7 +51,13 @@ _RESTS_ON_SORRY = re.compile(
     r"['`](?:_private\..*?\.0\.)?(.+?)(?:\._simp_\w+|\.eq_\d+)?['`] depends on axioms.*sorryAx",
     re.S,
 )
-_IN_FULL = "set_option pp.all true in set_option pp.universes false in"
+_RESTS_ON_AXIOMS = re.compile(r"['`].+['`] (?:depends on|does not depend on any) axioms")
+# By default Lean leaves out the end of a large term.
+_IN_FULL = " ".join(
+    f"set_option pp.{it} in" for it in ("all true", "universes false", "maxSteps 10000000")
+)
+# Many of the names are no constants, and Lean stops a file at 100 errors.
+_AXIOMS = "\n#guard_msgs (drop error) in #print axioms "
 
 
 def _without_effects(text: str) -> tuple[str, list[range]]:
@@ -84,8 +90,8 @@ class EditSite:
     request_ms = 25.0
     overhead_ms = 1.5
 
-    def __init__(self, worker: Worker, turn: asyncio.Lock) -> None:
-        self._worker, self._turn = worker, turn
+    def __init__(self, worker: Worker, turn: asyncio.Lock, outside: Outside) -> None:
+        self._worker, self._turn, self._outside = worker, turn, outside
         self._states: list[tuple[str, str]] = []
         """For each, the script that leads to it and its first goal."""
         self._linked: set[int] = set()
@@ -102,7 +108,7 @@ class EditSite:
         worker = self._worker
         before = text if start == len(text) else text[: self._start]
         self.scope = Scope(worker.project, worker.path, before, header(text).imports, None)
-        self._harmless = _without_effects(text)[0][: command.end]
+        self._harmless = self._cut(_without_effects(text)[0])
         self._questions = Questions(worker, self._turn, self._harmless[: len(before)])
         self.visits: tuple[Visit, ...] = ()
         self.baseline = Verdict(command, ())
@@ -134,9 +140,13 @@ class EditSite:
     async def parse(self, source: str, name: str) -> Command | None:
         return next(iter(guess_outline(source, 0, 0)), None)
 
+    def _cut(self, text: str) -> str:
+        """Without the commands after the site's own."""
+        return text[: -self._tail] + LAST_COMMAND if self._tail else text
+
     async def _messages(self, text: str, after: str = "") -> list[tuple[int, Message]]:
         """With their severities, from the declaration on. `after` is put in place of the rest."""
-        found = await messages_in(self._worker, text[: len(text) - self._tail] + after)
+        found = await messages_in(self._worker, self._cut(text) + after)
         return [(severity, message) for severity, message in found if message.start >= self._start]
 
     async def _elaborate(self, text: str) -> Verdict:
@@ -264,11 +274,14 @@ class EditSite:
         """The names in a tactic's proof term, and in the lemmas that the tactic made on the way."""
         shown = f"{self._states[state][0]}\n{_IN_FULL} show_term\n{indent(tactic, '  ')}"
         text = self._running(shown)[0].applied_to(self._text)
-        # An example would take those lemmas away with it.
-        text = text[: self._start] + text[self._start :].replace("example", "def tactful", 1)
+        declaration = self.baseline.command.declaration_at(self._hole[0])
+        if declaration and (keyword := declaration.keyword).text == "example":
+            # An example would take those lemmas away with it.
+            text = Edit(keyword.start, keyword.stop, "def tactful").applied_to(text)
         async with self._turn:
             names = _names_in(await self._messages(text))
-            if made := sorted(name for name in names if "._proof_" in name):
+            made = sorted(name for name in names if "._proof_" in name)
+            if made and not _show_no_sorry(await self._axioms(text, made), len(made)):
                 asking = "".join(f"\n{_IN_FULL} #print {name}" for name in made)
                 names |= _names_in(await self._messages(text, asking))
         return frozenset(names | set(IDENTIFIER.findall(tactic)))
@@ -294,15 +307,20 @@ class EditSite:
     ) -> dict[str, str] | None:
         return None  # Only the plugin can enumerate values.
 
+    async def _axioms(self, text: str, names: Sequence[str]) -> list[str]:
+        """What `#print axioms` says of those that are constants."""
+        messages = await self._messages(text, "".join(_AXIOMS + name for name in names))
+        return [message.text for _, message in messages if _RESTS_ON_AXIOMS.match(message.text)]
+
     async def unproved(self, names: Collection[str], seconds: float) -> list[Unproved]:
-        asking = "".join(f"\n#print axioms {name}" for name in names if "._proof_" not in name)
+        asked = [name for name in names if "._proof_" not in name]
         async with self._turn:
-            messages = await self._messages(self._text, asking)
+            answers = await self._axioms(self._text, [*asked, "sorryAx"])
+        found = {one[1] for answer in answers if (one := _RESTS_ON_SORRY.match(answer))}
+        if not answers and (start := header(self._text)).is_module:
+            found = await self._outside(self._cut(self._text)[start.stop :], asked)
         own = {declaration.full_name for declaration in self.baseline.command.declarations}
-        found = (_RESTS_ON_SORRY.match(message.text) for _, message in messages)
-        return [
-            Unproved(one[1], one[1]) for one in found if one and one[1] not in {*own, "sorryAx"}
-        ]
+        return [Unproved(name, name) for name in sorted(found) if name not in {*own, "sorryAx"}]
 
     async def parsing(self, scripts: Sequence[str]) -> set[str]:
         return await self._questions.parsing(scripts)
@@ -320,6 +338,10 @@ class EditSite:
                 return await asyncio.wait_for(self._elaborate(text), seconds + OVERHEAD_SECONDS)
             except TimeoutError:
                 return None
+
+
+def _show_no_sorry(axioms: list[str], count: int) -> bool:
+    return len(axioms) == count and not any(map(_RESTS_ON_SORRY.match, axioms))
 
 
 def _names_in(messages: list[tuple[int, Message]]) -> set[str]:

@@ -80,11 +80,14 @@ def header(text: str) -> Header:
 
 
 _MODIFIERS = (
-    r"(?:(?:@\[[^\n]*?\]|private|protected|public|noncomputable|nonrec|partial|unsafe|meta|local"
-    r"|scoped)\s+)*"
+    r"(?:(?:@\[(?:[^\[\]]|\[[^\[\]]*\])*\]|private|protected|public|noncomputable|nonrec|partial"
+    r"|unsafe|meta|local|scoped)\s+)*"
 )
+# A declaration may follow `open … in` on its line.
+_BEGINNING = rf"(?:^[ ]*|(?<= in )(?={_MODIFIERS}(?:theorem|lemma|def|instance|example)\s))"
 _COMMAND = re.compile(
-    rf"^[ ]*{_MODIFIERS}(theorem|lemma|def|abbrev|instance|example|structure|class|inductive|axiom"
+    rf"{_BEGINNING}{_MODIFIERS}"
+    r"(theorem|lemma|def|abbrev|instance|example|structure|class|inductive|axiom"
     r"|opaque|namespace|section|end|mutual|variable|attribute|macro|syntax|notation|elab|run_cmd"
     rf"|run_elab|run_meta|\#[a-z_]{{4,}}!?)(?![\w'!?])[ ]*({IDENTIFIER.pattern})?",
     re.M,

@@ -80,8 +80,9 @@ initialize register "audit" fun params context timer => do
   let env := current.state.env
   if wantsTerms then found := found.push (terms header.env env)
   let unproved ← (found.toList.flatMap (·.2.toList)).filterM (isUnprovedImport env ·)
+  let unseen ← unproved.filterM (isUnseen env ·)
   return Json.mkObj [("messages", ← messagesToJson input log), ("kinds", toJson kinds),
-    ("constants", .arr (found.flatMap (·.1))),
+    ("constants", .arr (found.flatMap (·.1))), ("unseen", toJson (unseen.map toString)),
     ("unproved", Json.mkObj (unproved.map fun name => (toString name, toString (writtenName env name))))]
 
 end Tactful

@@ -93,8 +93,17 @@ initialize register "unproved" fun params _ timer => do
     -- What the time does not reach is not known to be proved.
     try discard (isUnproved (checkpoint :: earlier) input token env name)
     catch _ => modify (·.insert name true)
-  return toJson <| (answers.toList.filter (·.2)).map fun (name, _) => Json.mkObj [
-    ("constant", toString name), ("name", toString (writtenName env name)), ("direct", names.contains name)]
+  let unproved := (answers.toList.filter (·.2)).map (·.1)
+  let unseen ← unproved.filterM (isUnseen env ·)
+  return Json.mkObj [("unseen", toJson (unseen.map toString)), ("unproved", toJson <| unproved.map fun name =>
+    Json.mkObj [("constant", toString name), ("name", toString (writtenName env name)),
+      ("direct", names.contains name)])]
+
+/- Which of the imports that were unseen rest on a `sorry`. -/
+initialize register "tell" fun params _ _ => do
+  for (name, unproved) in ← field (α := Array (String × Bool)) params "imports" do
+    walked.modify (·.insert name.toName unproved)
+  return .null
 
 initialize register "screen" fun params context timer => do
   let state ← State.load (← field params "state")

@@ -13,7 +13,7 @@ private def atAGlance (env : Environment) (name : Name) : Option Bool :=
   | some axioms => some (axioms.contains ``sorryAx)
   | none => if isLeansOwn env name then some (name == ``sorryAx) else none
 
-/-- What walks have shown. A worker's imports never change. -/
+/-- What walks have shown, or Python has told. A worker's imports never change. -/
 initialize walked : IO.Ref (NameMap Bool) ← IO.mkRef {}
 
 private partial def reachesSorry (env : Environment) (name : Name) : StateRefT NameSet IO Bool := do
@@ -25,7 +25,13 @@ private partial def reachesSorry (env : Environment) (name : Name) : StateRefT N
   if found then walked.modify (·.insert name true)
   return found
 
+/-- A `module` file has no proofs of its imports to walk through, so there Python has to tell. -/
+def isUnseen (env : Environment) (name : Name) : IO Bool :=
+  return env.header.isModule && env.isImportedConst name &&
+    (atAGlance env name <|> (← walked.get).find? name).isNone
+
 def isUnprovedImport (env : Environment) (name : Name) : IO Bool := do
+  if ← isUnseen env name then return true
   let (found, seen) ← StateRefT'.run (reachesSorry (env.setExporting false) name) {}
   -- A type and its constructors name each other, so only a whole walk shows that one is proved.
   unless found do walked.modify fun known => seen.toList.foldl (·.insert · false) known
@@ -65,6 +71,7 @@ partial def isUnproved (history : List Checkpoint) (input : InputContext) (token
   if imported then
     unless ← isUnprovedImport env name do return false
   modify (·.insert name imported)
+  if ← isUnseen env name then return true
   let used (env : Environment) := (env.setExporting false).find? name |>.map (·.getUsedConstantsAsSet)
   let env ← if !imported && (used env).any (·.contains ``sorryAx)
     then pure ((← withProof history input token name).getD env) else pure env
