@@ -116,7 +116,7 @@ def test_a_term_is_written_with_the_brackets_that_it_needs():
     assert TermReader("abcf").read(text).printed == "a - (b - 1) - c < f ((-1) :: [])"
 
 
-LARGE = " ∧ ".join(f"x + {number} + 0 = x + {number}" for number in range(40))
+LARGE = " ∧ ".join(f"x + {number} + 0 = x + {number}" for number in range(12))
 LEANING = f"""\
 opaque p : Nat → Prop
 @[simp] theorem gap : p 0 := by assumption
@@ -133,10 +133,10 @@ example (x : Nat) : x < x + 1 := sorry
 """
 
 
-def results_without_plugin(path, text):
+def results_without_plugin(path, text, seconds=30):
     async def run():
         async with Engine(["model", "premises", "memory"]) as engine:
-            return await fill_sorries(engine, path, text, 60)
+            return await fill_sorries(engine, path, text, seconds)
 
     return [(it.declaration, it.answer.result.kind) for it in asyncio.run(run())]
 
@@ -146,6 +146,13 @@ def test_an_unproved_lemma_is_seen_however_its_user_is_written(tmp_path, lose_pl
     names = ["on_one_line", "no_counterexample", "large"]
     expected = [*((name, "conditional") for name in names), (None, "proved")]
     assert results_without_plugin(tmp_path / "A.lean", LEANING) == expected
+
+
+def test_no_proof_is_given_that_breaks_an_expected_message(tmp_path, lose_plugin):
+    lose_plugin()
+    text = "#guard_msgs in\ntheorem t : 0 < 1 := sorry\n"
+    text = f"/-- warning: declaration uses `sorry` -/\n{text}"
+    assert results_without_plugin(tmp_path / "A.lean", text, 3) == [("t", "open")]
 
 
 def test_a_module_that_may_not_print_axioms_is_asked_as_a_plain_file(

@@ -38,7 +38,7 @@ def _rows(blanked: str, heading: Heading, stop: int) -> list[Row]:
 
 
 def guess_outline(text: str, start: int = 0, stop: int | None = None) -> list[Command]:
-    """Those that a range touches. A `mutual` block is one command."""
+    """Those that a range touches. `mutual` and `#guard_msgs` take in what they stand around."""
     blanked, commands = code(text), []
     scopes: list[str] = []
     block: list[Heading] = []
@@ -46,7 +46,8 @@ def guess_outline(text: str, start: int = 0, stop: int | None = None) -> list[Co
         if heading.keyword == "#exit" or (not block and stop is not None and heading.start > stop):
             break
         block.append(heading)
-        if block[0].keyword == "mutual" and heading.keyword != "end":
+        in_mutual = any(one.keyword == "mutual" for one in block[:2]) and heading.keyword != "end"
+        if in_mutual or (heading.keyword == "#guard_msgs" and heading.stop < len(text)):
             continue
         namespace = ".".join(filter(None, scopes))
         if heading.stop > start or heading.stop == len(text):

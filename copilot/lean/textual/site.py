@@ -267,23 +267,27 @@ class EditSite:
         if ending.goals is None:
             return Outcome(None, ending.seconds, ending.timed_out)
         left = self._save(f"{self._states[state][0]}\n{tactic}", ending.goals)
-        leans = await self._leans(state, tactic) if inspect else None
+        leans = await self._leans(state, tactic, not left) if inspect else None
         return Outcome(left, ending.seconds, used=leans or frozenset(), leans=leans)
 
-    async def _leans(self, state: int, tactic: str) -> frozenset[str]:
-        """The names in a tactic's proof term, and in the lemmas that the tactic made on the way."""
-        shown = f"{self._states[state][0]}\n{_IN_FULL} show_term\n{indent(tactic, '  ')}"
+    async def _leans(self, state: int, tactic: str, closes: bool) -> frozenset[str]:
+        """The names in a tactic's term, and in its auxiliary lemmas that rest on a `sorry`."""
+        # A large term is slow to print, and a lemma's axioms may show that there is no need.
+        wrapped = f"first\n| as_aux_lemma =>\n{indent(tactic, '    ')}\n|\n{indent(tactic, '  ')}"
+        script = indent(wrapped if closes else tactic, "  ")
+        shown = f"{self._states[state][0]}\n{_IN_FULL} show_term\n{script}"
         text = self._running(shown)[0].applied_to(self._text)
         declaration = self.baseline.command.declaration_at(self._hole[0])
         if declaration and (keyword := declaration.keyword).text == "example":
             # An example would take those lemmas away with it.
             text = Edit(keyword.start, keyword.stop, "def tactful").applied_to(text)
         async with self._turn:
-            names = _names_in(await self._messages(text))
-            made = sorted(name for name in names if "._proof_" in name)
-            if made and not _show_no_sorry(await self._axioms(text, made), len(made)):
-                asking = "".join(f"\n{_IN_FULL} #print {name}" for name in made)
-                names |= _names_in(await self._messages(text, asking))
+            names, read = _names_in(await self._messages(text)), set[str]()
+            while made := sorted(name for name in names - read if "._proof_" in name):
+                read.update(made)
+                if not _show_no_sorry(await self._axioms(text, made), len(made)):
+                    asking = "".join(f"\n{_IN_FULL} #print {name}" for name in made)
+                    names |= _names_in(await self._messages(text, asking))
         return frozenset(names | set(IDENTIFIER.findall(tactic)))
 
     async def describe(self, state: int) -> Goal:
