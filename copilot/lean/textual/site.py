@@ -198,7 +198,7 @@ class EditSite:
         in_theorem = declaration and declaration.keyword.text in ("theorem", "lemma")
         # Outside a theorem, to unify a metavariable would be to choose a part of the value.
         may_choose = not in_theorem and _METAVARIABLE.search(text)
-        provable = not (may_choose or re.search(r"sorry|^\?", goal.target))
+        provable = not (may_choose or re.search(r"sorry|^\?\S*$", goal.target))
         state = len(self._states) - 1
         return Subgoal(state, key, goal.tag, names, (), len(goals), len(key) // 2, provable)
 
