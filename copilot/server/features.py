@@ -13,7 +13,8 @@ from copilot.errors import TactfulError
 from copilot.lean import toolchain
 from copilot.lean.scope import Json
 from copilot.project.searches import fill, run_job
-from copilot.server import repairs, wire
+from copilot.server import repairs, sorries, wire
+from copilot.server.builds import BuildWatch
 from copilot.server.documents import Revision
 from copilot.server.options import Options
 from copilot.server.parameters import (
@@ -74,11 +75,14 @@ def initialize(params: types.InitializeParams) -> None:
 @server.feature(types.INITIALIZED)
 def initialized(params: types.InitializedParams) -> None:
     toolchain.logger.addHandler(_Warnings())
+    server.watching = asyncio.create_task(BuildWatch(server).run())
     server.publish_status()
 
 
 @server.feature(types.SHUTDOWN)
 async def shutdown(params: None) -> None:
+    if server.watching:
+        server.watching.cancel()
     server.stop_warming()
     for uri in list(server.revisions):
         server.replace(uri, None)
@@ -89,7 +93,7 @@ async def shutdown(params: None) -> None:
 def did_open(params: types.DidOpenTextDocumentParams) -> None:
     item = params.text_document
     server.replace(item.uri, Revision(item.uri, item.version, Document(item.text)))
-    server.warm_up(server.revisions[item.uri])
+    server.warm_up(server.revision(item.uri))
 
 
 @server.feature(types.TEXT_DOCUMENT_DID_CHANGE)
@@ -188,6 +192,21 @@ async def list_sorries(given: Json) -> Json:
     params = read(given, SorriesParams)
     revision = server.revision(params.text_document.uri)
     return await project_sorries(server, revision, params.search, params.work_done_token)
+
+
+@server.feature("tactful/sorryRows")
+async def sorry_rows(given: Json) -> Json:
+    return await sorries.rows(server, read(given, sorries.RowsParams))
+
+
+@server.feature("tactful/checkSorries")
+async def check_sorries(given: Json) -> Json:
+    return await sorries.check(server, read(given, SorriesParams))
+
+
+@server.feature("tactful/sorryEdits")
+async def sorry_edits(given: Json) -> Json:
+    return await sorries.edits(server, read(given, sorries.EditsParams))
 
 
 @server.feature("tactful/premises")
