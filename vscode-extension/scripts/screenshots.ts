@@ -94,6 +94,8 @@ async function photograph(shade: string, theme: string): Promise<void> {
     await editor.command("View: Toggle Primary Side Bar Visibility");
 
     await editor.open("Tree.lean");
+    await editor.infoview.getByRole("button", { name: /^Close/ }).click();
+    await editor.open("Tree.lean");
     await editor.waitForGhostProof();
     await editor.page.mouse.move(1, 1);
     await shoot("ghost-text");

@@ -23,6 +23,7 @@ const editor = new Editor({
   files: {
     "Leaning.lean": `${GAP}theorem a_statement_that_is_wider_than_a_narrow_editor : k = 7 := by\n  ‸sorry\n`,
     "Mixed.lean": `${GAP}theorem wrong (n : Nat) : n ≤ n + 1 ∧ n < 3 := ⟨sorry, sorry⟩\ntheorem leaning : k = 7 := by sorry\ndef datum : Nat := sorry\n`,
+    "Slow.lean": FERMAT.replace(" ‸sorry", "\n  ‸omega"),
     "Pair.lean": "theorem pair (n : Nat) : True ∧ n < 3 :=\n  ⟨‸trivial, sorry⟩\n",
     "Rejected.lean": "theorem t : 1 = 1 := «[run](command:workbench.action.closeAllEditors)»\n",
     "Hopeless.lean": "theorem t (n : Nat) : n < 3 := by\n  ‸omega\n",
@@ -127,6 +128,16 @@ describe("in the editor", () => {
     await chooseRepair();
     await editor.notification(/Not mended.*false for n := \d/).waitFor();
     await editor.command("Notifications: Clear All Notifications");
+  });
+
+  scenario("a slow repair shows its progress, and can be cancelled", async () => {
+    await editor.open("Slow.lean");
+    await chooseRepair();
+    const progress = editor.notification("Repairing the proof");
+    await progress.getByRole("button", { name: "Cancel" }).click();
+    await progress.waitFor({ state: "hidden" });
+    await editor.waitForStatus("ready");
+    assert.equal(await editor.notification("Not mended").count(), 0);
   });
 
   scenario("a suggestion for an older version of the file is refused", async () => {

@@ -149,6 +149,8 @@ describe("while typing", () => {
     await editor.press("Escape");
     await until("the rest of the tactic", async () => (await editor.ghostText()).startsWith("ct "));
     await editor.type("ct 𝓱.");
+    await editor.completions.first().waitFor();
+    await editor.press("Escape");
     await until("the rest of the term", async () => (await editor.ghostText()) === "symm");
     await editor.press("Tab");
     assert.match(await assertProved(editor, "Typed.lean"), /\n {2}exact /);

@@ -34,7 +34,7 @@ export class LeftoversView implements vscode.TreeDataProvider<Leftover>, vscode.
     }),
     vscode.workspace.onDidChangeTextDocument((event) => this.follow(event)),
     vscode.workspace.onDidCloseTextDocument((closed) => {
-      if (closed === this.document) void this.show(closed, []);
+      if (closed === this.document) this.list([]);
     }),
   );
 
@@ -45,9 +45,11 @@ export class LeftoversView implements vscode.TreeDataProvider<Leftover>, vscode.
   async show(document: vscode.TextDocument, rows: Leftover[]): Promise<void> {
     this.document = document;
     this.emptied = undefined;
-    this.view.message = `What Fill All Sorries left in ${path.basename(document.fileName)}:`;
-    await this.list(rows);
-    if (rows.length > 0) await vscode.commands.executeCommand(`${VIEW}.focus`, { preserveFocus: true });
+    this.list(rows);
+    if (rows.length === 0) return;
+    // The tab stays from then on. If it went while in front, the editor would start a terminal in its place.
+    await vscode.commands.executeCommand("setContext", "tactful.hasLeftovers", true);
+    await vscode.commands.executeCommand(`${VIEW}.focus`, { preserveFocus: true });
   }
 
   getChildren(parent?: Leftover): Leftover[] {
@@ -82,15 +84,16 @@ export class LeftoversView implements vscode.TreeDataProvider<Leftover>, vscode.
     const kept = rows.filter(({ position }) => !edits.some((edit) => replaces(edit, position)));
     // In place, since a click may come before the editor has drawn the new rows.
     for (const row of kept) row.position = moved(row.position, edits);
-    void this.list(kept);
+    this.list(kept);
   }
 
-  private async list(rows: Leftover[]): Promise<void> {
+  private list(rows: Leftover[]): void {
     this.rows = rows;
     this.lines = this.document?.getText().split(/\r?\n/) ?? [];
     this.changed.fire(undefined);
-    // A view that has gone for an instant does not come back to the front.
-    const wanted = (this.emptied?.rows ?? rows).length > 0;
-    await vscode.commands.executeCommand("setContext", "tactful.hasLeftovers", wanted);
+    this.view.message =
+      this.document && rows.length > 0
+        ? `What Fill All Sorries left in ${path.basename(this.document.fileName)}:`
+        : "Run “Fill All Sorries in File” to see what is left to do in a file.";
   }
 }

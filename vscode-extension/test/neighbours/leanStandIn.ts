@@ -77,11 +77,15 @@ export function activate(context: vscode.ExtensionContext): void {
   context.subscriptions.push(
     infoview,
     ...rewriteAbbreviations(),
-    vscode.languages.registerCompletionItemProvider("lean4", {
-      provideCompletionItems: (document, position) =>
-        /\\\S*$/.test(document.lineAt(position).text.slice(0, position.character))
-          ? []
-          : TACTICS.map((name) => new vscode.CompletionItem(name, vscode.CompletionItemKind.Keyword)),
-    }),
+    vscode.languages.registerCompletionItemProvider(
+      "lean4",
+      {
+        provideCompletionItems: (document, position) =>
+          /\\\S*$/.test(document.lineAt(position).text.slice(0, position.character))
+            ? []
+            : TACTICS.map((name) => new vscode.CompletionItem(name, vscode.CompletionItemKind.Keyword)),
+      },
+      ".",
+    ),
   );
 }
