@@ -94,8 +94,10 @@ async function photograph(shade: string, theme: string): Promise<void> {
     await editor.command("View: Toggle Primary Side Bar Visibility");
 
     await editor.open("Tree.lean");
-    await editor.infoview.getByRole("button", { name: /^Close/ }).click();
-    await editor.open("Tree.lean");
+    await editor.page.getByText("Lean InfoView").first().waitFor();
+    await editor.command("View: Close Editors in Other Groups");
+    // The ghost text may have gone with the focus.
+    await editor.press("Home", "End");
     await editor.waitForGhostProof();
     await editor.page.mouse.move(1, 1);
     await shoot("ghost-text");

@@ -273,8 +273,8 @@ describe("while typing", () => {
     await editor.press("ArrowDown", "ArrowDown", "End");
     await assertShown(/false for m := \d/);
     await editor.press(...Array<string>(" := by sorry".length).fill("ArrowLeft"));
-    await editor.type(" + m + 1");
-    await editor.press("End");
+    await editor.type(" + m");
+    await editor.press("End", "Control+ArrowLeft");
     await editor.waitForGhostProof();
     assert.equal(await counterexample(), undefined);
   });

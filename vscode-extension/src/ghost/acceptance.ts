@@ -86,7 +86,10 @@ async function check({ line, oldLine, newLines, fingerprint }: Acceptance): Prom
   const inserted = new vscode.Range(start, endOf(start, newLines));
   // Not `undo`, which would take back what the user has typed since.
   for (let tries = 0; tries < MOST_TRIES && editor.document.getText(inserted) === newLines; tries++) {
-    if (await editor.edit((builder) => builder.replace(inserted, oldLine))) return warnOutdated();
+    if (await editor.edit((builder) => builder.replace(inserted, oldLine))) {
+      warnOutdated();
+      return;
+    }
   }
   warn(`The file changed as you accepted, so Lean has not checked line ${line + 1} as it is now.`);
 }

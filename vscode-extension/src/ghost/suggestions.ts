@@ -88,7 +88,7 @@ export class GhostText implements vscode.Disposable {
     const kept = found.find(({ text }) => text === before?.shown?.text) ?? before?.shown;
     const improved = worth(found[0]) > worth(before?.alternatives[0]);
     const shown = result.counterexample ? undefined : improved ? found[0] : kept;
-    const alternatives = !shown || found.includes(shown) ? found : [shown, ...found];
+    const alternatives = !shown || found.includes(shown) ? found : [...found, shown];
     this.current = { place, result, alternatives, shown };
     if (!shown || JSON.stringify(shown) !== JSON.stringify(before?.shown)) this.draw();
   }

@@ -15,9 +15,8 @@ const SYMBOLS: Record<string, string> = {
   ne: "≠",
   to: "→",
 };
-const TACTICS = "apply by_cases cases constructor exact exfalso induction intro omega rfl simp sorry".split(
-  " ",
-);
+const TACTICS =
+  "apply by by_cases cases constructor exact exfalso induction intro omega rfl simp sorry".split(" ");
 
 /** Follows the abbreviation that is being typed. It is replaced when it is complete, ended or left, or on Tab. */
 function rewriteAbbreviations(): vscode.Disposable[] {
