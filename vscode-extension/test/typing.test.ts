@@ -149,6 +149,8 @@ describe("while typing", () => {
     await editor.press("Escape");
     await until("the rest of the tactic", async () => (await editor.ghostText()).startsWith("ct "));
     await editor.type("ct 𝓱.");
+    await editor.completions.first().waitFor();
+    await editor.press("Escape");
     await until("the rest of the term", async () => (await editor.ghostText()) === "symm");
     await editor.press("Tab");
     assert.match(await assertProved(editor, "Typed.lean"), /\n {2}exact /);
@@ -271,8 +273,8 @@ describe("while typing", () => {
     await editor.press("ArrowDown", "ArrowDown", "End");
     await assertShown(/false for m := \d/);
     await editor.press(...Array<string>(" := by sorry".length).fill("ArrowLeft"));
-    await editor.type(" + m + 1");
-    await editor.press("End");
+    await editor.type(" + m");
+    await editor.press("End", "Control+ArrowLeft");
     await editor.waitForGhostProof();
     assert.equal(await counterexample(), undefined);
   });
