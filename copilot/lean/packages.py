@@ -67,8 +67,8 @@ def read_packages(root: Path) -> list[Package]:
                     entry.get("rev") or "",
                 )
         except (OSError, ValueError, LookupError, TypeError, AttributeError) as error:
-            fix = "run `lake build` there first" if file == MANIFEST else "correct or remove it"
-            raise TactfulError(f"{root} has no readable {file}: {fix}") from error
+            fix = "run `lake build`" if file == MANIFEST else f"correct or remove {file}"
+            raise TactfulError(f"{fix} in {root}: it has no readable {file}") from error
     return list(packages.values())
 
 

@@ -39,13 +39,13 @@ def _imports_stamp(project: Project, text: str) -> tuple[int, ...]:
 def _import_error(path: Path, message: str) -> TactfulError:
     if "out of date" in message:
         return TactfulError(
-            f"the imports of {path.name} are not built or out of date: run `lake build`"
+            f"run `lake build`: the imports of {path.name} are not built or out of date"
         )
     lines = [line.strip() for line in message.splitlines() if line.strip()]
     cause = next((line for line in lines if line.startswith("error:")), lines[0])
     return TactfulError(
-        f"the imports of {path.name} do not load ({cause.removeprefix('error: ')}): "
-        "check their names, and run `lake build`"
+        f"check the imports' names and run `lake build`: those of {path.name} do not load "
+        f"({cause.removeprefix('error: ')})"
     )
 
 
