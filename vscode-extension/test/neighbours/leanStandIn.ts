@@ -15,9 +15,8 @@ const SYMBOLS: Record<string, string> = {
   ne: "≠",
   to: "→",
 };
-const TACTICS = "apply by_cases cases constructor exact exfalso induction intro omega rfl simp sorry".split(
-  " ",
-);
+const TACTICS =
+  "apply by by_cases cases constructor exact exfalso induction intro omega rfl simp sorry".split(" ");
 
 /** Follows the abbreviation that is being typed. It is replaced when it is complete, ended or left, or on Tab. */
 function rewriteAbbreviations(): vscode.Disposable[] {
@@ -77,11 +76,15 @@ export function activate(context: vscode.ExtensionContext): void {
   context.subscriptions.push(
     infoview,
     ...rewriteAbbreviations(),
-    vscode.languages.registerCompletionItemProvider("lean4", {
-      provideCompletionItems: (document, position) =>
-        /\\\S*$/.test(document.lineAt(position).text.slice(0, position.character))
-          ? []
-          : TACTICS.map((name) => new vscode.CompletionItem(name, vscode.CompletionItemKind.Keyword)),
-    }),
+    vscode.languages.registerCompletionItemProvider(
+      "lean4",
+      {
+        provideCompletionItems: (document, position) =>
+          /\\\S*$/.test(document.lineAt(position).text.slice(0, position.character))
+            ? []
+            : TACTICS.map((name) => new vscode.CompletionItem(name, vscode.CompletionItemKind.Keyword)),
+      },
+      ".",
+    ),
   );
 }
