@@ -1,7 +1,8 @@
 """One search at one hole: when to search, and when to stop and look at what there is."""
 
+import asyncio
 import time
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Coroutine, Sequence
 from dataclasses import dataclass
 
 from copilot.engine.confirm import Place, Wording
@@ -10,7 +11,7 @@ from copilot.engine.proofs import Proofs
 from copilot.engine.refute import refute, refute_with_plausible
 from copilot.engine.search import Search
 from copilot.engine.steps import Steps
-from copilot.lean.worker import WorkerLostError
+from copilot.lean.worker import WorkerLostError, ignore_outcome
 from copilot.propose import Source
 from copilot.results import Refutation
 
@@ -39,8 +40,10 @@ class Attempt:
         self._place, self._crashers = place, crashers
         self.search = Search(place.site, sources, crashers, place.typed, place.declaration)
         self._proofs, self._steps = Proofs(place, self.search), Steps(place, self.search)
-        self._deadline = self._past_unproved = 0.0
-        self._tested = self._stops_at_unproved = False
+        self._began = self._deadline = self._past_unproved = 0.0
+        self._stops_at_unproved = False
+        self._test: asyncio.Task[None] | None = None
+        self._side_work: set[asyncio.Task[None]] = set()
         self.refutation: Refutation | None = None
         self.obstacle: str | None = None
         """A false lemma with which there would have been a proof."""
@@ -69,57 +72,109 @@ class Attempt:
         before_lasting: Callable[[], Awaitable[None]] | None = None,
     ) -> None:
         """The clock stands while `before_lasting` is awaited, once the goal has proved hard."""
-
-        async def refute_or_wait() -> None:
-            await self._refute()
-            if before_lasting and not self.refutation:
-                since = time.monotonic()
-                await before_lasting()
-                self.waited = time.monotonic() - since
-                self._deadline += self.waited
-                self.search.forgive(self.waited)
-
-        async def steps() -> None:
-            if effort.alternatives:
-                await self._steps.update(MOST_STEPS)
-                report()
-
-        async def ask_plausible() -> None:
-            self.refutation = await refute_with_plausible(self._place)
-
-        pauses: list[tuple[float, Callable[[], Awaitable[None]]]] = [
-            (REFUTE_AFTER_SECONDS, refute_or_wait),
-            (STEPS_AFTER_SECONDS, steps),
-            (PLAUSIBLE_AFTER_SECONDS, ask_plausible),
-        ]
-        pauses = [
-            *(pause for pause in pauses if pause[0] < effort.seconds),
-            (effort.seconds, steps),
-        ]
-        began = time.monotonic()
-        self._deadline = began + effort.seconds
+        self._began = time.monotonic()
+        self._deadline = self._began + effort.seconds
         self._past_unproved = PAST_UNPROVED_SHARE * effort.seconds
         self._stops_at_unproved = not effort.past_unproved
         try:
-            for seconds, interlude in pauses:
-                if await self._prove(began + self.waited + seconds, report):
-                    await self._proofs.improve()
-                    if effort.alternatives:
-                        await self._proofs.add_alternatives()
-                    return
-                if self.met_unproved and not effort.past_unproved:
-                    return
-                if not self.refutation:
-                    await interlude()
-                if self.refutation:
-                    return
+            if await self._search_and_test(effort, report, before_lasting):
+                await self._proofs.improve()
+                if effort.alternatives:
+                    await self._proofs.add_alternatives()
         except WorkerLostError:
             # Beside other searches, the fault may be theirs.
             suspects = set() if self._place.shared else self.search.in_flight
             self._crashers.blame(self.search.roots[0].subgoal.key, suspects)
             raise
         finally:
-            self.search.pause()
+            self._stop()
+
+    async def _search_and_test(
+        self,
+        effort: Effort,
+        report: Callable[[], None],
+        before_lasting: Callable[[], Awaitable[None]] | None,
+    ) -> bool:
+        """Whether there is a proof. Tests and steps are worked on beside the search."""
+
+        async def test() -> None:
+            self._start(self._refute())
+            if before_lasting:
+                await self._wait_for(before_lasting)
+
+        async def steps() -> None:
+            if effort.alternatives:
+                await self._steps.update(MOST_STEPS)
+                report()
+
+        async def early_steps() -> None:
+            self._start(steps())
+
+        async def ask_plausible() -> None:
+            self._start(self._note(refute_with_plausible(self._place)))
+
+        for seconds, interlude in (
+            (REFUTE_AFTER_SECONDS, test),
+            (STEPS_AFTER_SECONDS, early_steps),
+            (PLAUSIBLE_AFTER_SECONDS, ask_plausible),
+            (effort.seconds, None),
+        ):
+            if interlude and seconds >= effort.seconds:
+                continue
+            if await self._prove(self._began + self.waited + seconds, report):
+                self._end_side_work()
+                return True
+            if self.refutation or (self.met_unproved and not effort.past_unproved):
+                return False
+            if interlude:
+                await interlude()
+        self.search.pause()
+        while self._side_work and not self.refutation:
+            await asyncio.wait(self._side_work, return_when="FIRST_COMPLETED")
+            self._collect()
+        if not self.refutation:
+            await steps()
+        return False
+
+    def _start(self, work: Coroutine[None, None, None]) -> None:
+        self._side_work.add(asyncio.create_task(work))
+
+    def _collect(self) -> None:
+        """Raises what the finished side work has raised."""
+        for task in [task for task in self._side_work if task.done()]:
+            self._side_work.remove(task)
+            task.result()
+
+    def _end_side_work(self) -> None:
+        for task in [*self._side_work, *filter(None, [self._test])]:
+            task.cancel()
+            task.add_done_callback(ignore_outcome)
+        self._side_work.clear()
+
+    def _stop(self) -> None:
+        self._end_side_work()
+        self.search.pause()
+
+    async def _wait_for(self, permission: Callable[[], Awaitable[None]]) -> None:
+        """The clock stands meanwhile. A goal that proves false needs to wait no longer."""
+        since = time.monotonic()
+        await self._unless_refuted(permission())
+        self.waited = time.monotonic() - since
+        self._deadline += self.waited
+        self.search.forgive(self.waited)
+
+    async def _unless_refuted(self, work: Awaitable[None]) -> None:
+        if not self._side_work:
+            return await work
+        task = asyncio.ensure_future(work)
+        try:
+            while not (task.done() or self.refutation):
+                await asyncio.wait([task, *self._side_work], return_when="FIRST_COMPLETED")
+                self._collect()
+        finally:
+            task.cancel()
+            await asyncio.wait([task])
+        return None if task.cancelled() else task.result()
 
     async def single_step(self) -> Wording | None:
         """The best that the sources give, when they look only at the hole's own goal."""
@@ -128,14 +183,14 @@ class Attempt:
             if not await self._prove(self._deadline, lambda: None):
                 await self._steps.update(1)
         finally:
-            self.search.pause()
+            self._stop()
         return next(iter(self.wordings), None)
 
     async def _prove(self, until: float, report: Callable[[], None]) -> bool:
         """Whether a proof that rests on nothing unproved has been confirmed by then."""
         while True:
-            await self.search.run(min(until, self._deadline), self._deadline)
-            if not self.search.solved:
+            await self._unless_refuted(self.search.run(min(until, self._deadline), self._deadline))
+            if self.refutation or not self.search.solved:
                 return False
             self.search.pause()
             found = await self._proofs.add_solution()
@@ -158,6 +213,12 @@ class Attempt:
             words = {name.rpartition(".")[2] for name in leaning.names or own}
             self.search.reject({lemma.constant for lemma in leaning.lemmas}, words)
 
+    async def _note(self, test: Awaitable[Refutation | None]) -> None:
+        found = await test
+        self.refutation = self.refutation or found
+
     async def _refute(self) -> None:
-        if not self._tested:
-            self._tested, self.refutation = True, await refute(self._place)
+        """The goal is tested once, however often this is asked for."""
+        left = self._deadline - time.monotonic()
+        self._test = self._test or asyncio.create_task(self._note(refute(self._place, left)))
+        await self._test

@@ -20,6 +20,8 @@ class Node:
     parents: list["Step"] = field(default_factory=list)
     solved_by: "Step | None" = None
     refuted: bool = False
+    samples: int = 0
+    """On how many values it has been tested."""
 
     def is_wanted(self, seen: set["Node"] | None = None) -> bool:
         """Whether a proof of this goal could still help."""
@@ -27,7 +29,8 @@ class Node:
         if self.solved_by or self in seen:
             return False
         seen.add(self)
-        return not self.path or any(step.parent.is_wanted(seen) for step in self.parents)
+        useful = (step for step in self.parents if not step.is_refuted)
+        return not self.path or any(step.parent.is_wanted(seen) for step in useful)
 
 
 @dataclass(eq=False)
@@ -44,10 +47,15 @@ class Step:
         return [child for child in self.children if not child.solved_by]
 
     @property
+    def is_refuted(self) -> bool:
+        """Whether it leaves a false goal."""
+        return any(child.refuted for child in self.open_children)
+
+    @property
     def promise(self) -> float:
         """How likely the step is to be the right one, now that its goals are known."""
         left = self.open_children
-        if not left or any(child.refuted for child in left):
+        if not left or self.is_refuted:
             return float(not left)
         value = self.candidate.promise / (1 + 0.1 * max(0, len(left) - 2))
         if self.parent.subgoal.count < max(child.subgoal.count for child in left):

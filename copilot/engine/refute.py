@@ -9,21 +9,24 @@ from copilot.text import Edit
 
 SAMPLES = 150
 SECONDS = 0.4
+# The hole's own goal is tested beside the search, so nothing waits for that.
+HOLE_SAMPLES = 600
+HOLE_SECONDS = 2.5
 PLAUSIBLE_SECONDS = 2.0
 
 
-async def refute(place: Place) -> Refutation | None:
-    site = place.site
+async def refute(place: Place, seconds_left: float) -> Refutation | None:
+    site, seconds = place.site, min(HOLE_SECONDS, max(SECONDS, seconds_left))
     for goal in (goal for visit in site.visits for goal in visit.goals if goal.count == 1):
-        if (values := await site.counterexample(goal.state, SAMPLES, SECONDS)) is not None:
+        if (values := await site.counterexample(goal.state, HOLE_SAMPLES, seconds)) is not None:
             if place.is_whole_proof:
                 return Refutation(values, True)
-            whole = await _refute_statement(place)
+            whole = await _refute_statement(place, seconds)
             return Refutation(values, False) if whole is None else Refutation(whole, True)
     return None
 
 
-async def _refute_statement(place: Place) -> dict[str, str] | None:
+async def _refute_statement(place: Place, seconds: float) -> dict[str, str] | None:
     """The steps before the hole may have cleared any hypothesis, so Lean starts afresh."""
     declaration, probe = place.declaration, place.site.baseline.command.text
     if not declaration or declaration.keyword.text not in THEOREMS:
@@ -33,7 +36,7 @@ async def _refute_statement(place: Place) -> dict[str, str] | None:
     opening = place.workspace.open(place.site.scope.path, bare.applied_to(probe), stop - 5, stop)
     async with opening as site:
         for visit in site.visits:
-            return await site.counterexample(visit.goals[0].state, SAMPLES, SECONDS)
+            return await site.counterexample(visit.goals[0].state, HOLE_SAMPLES, seconds)
     return None
 
 

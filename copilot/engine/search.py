@@ -13,7 +13,6 @@ from copilot.engine.cores import CORES
 from copilot.engine.crashers import Crashers, Run
 from copilot.engine.graph import Graph, Node, Step
 from copilot.engine.ordering import Work, shipped_ordering
-from copilot.lean.goals import Goal
 from copilot.lean.names import name_parts
 from copilot.lean.site import Outcome, Site, Subgoal
 from copilot.lean.syntax import Declaration
@@ -34,6 +33,7 @@ READ_MS = 12.0
 AGEING = 0.015
 RETRY_FACTOR = 4.0
 PRUNING_SAMPLES = 20
+PRUNING_SECONDS = 0.05
 
 
 class Search:
@@ -114,9 +114,10 @@ class Search:
             if not node.weight:
                 self._offer(node, None)
             node.weight = weight
-            self._enqueue(node)
             for step in node.steps:
                 self._advance(step)
+        # It may have left the queue while the only step that needed it was refuted.
+        self._enqueue(node)
 
     def _advance(self, step: Step) -> None:
         """Only a step's first open goal is worked on: if that fails, the others are no use."""
@@ -182,19 +183,25 @@ class Search:
                     nodes.remove(node)
                     self._start(node, [source], self._consult(node, source))
 
-    async def _is_false(self, node: Node, goal: Goal) -> bool:
-        """Tests the goal that a guess left. Induction hypotheses are taken to be true."""
-        if not node.path or node.subgoal.count > 1 or not node.path[-1].candidate.rule.guesses:
-            return False
-        ignore = [h.name for h in goal.hypotheses if h.name.startswith("ih")]
-        found = await self._site.counterexample(goal.state, PRUNING_SAMPLES, 0.05, ignore)
-        return found is not None
+    async def refutes(self, step: Step, samples: int, seconds: float) -> bool:
+        """Tests each goal that a step leaves. After a guess, induction hypotheses count as true."""
+        for node in step.open_children:
+            if node.samples < samples and node.subgoal.count == 1 and not step.is_refuted:
+                state, ignore = node.subgoal.state, []
+                if step.candidate.rule.guesses:
+                    goal = await self._site.describe(state)
+                    ignore = [h.name for h in goal.hypotheses if h.name.startswith("ih")]
+                found = await self._site.counterexample(state, samples, seconds, ignore)
+                node.samples, node.refuted = samples, node.refuted or found is not None
+        return step.is_refuted
 
     async def _read(self, node: Node) -> None:
         goal = await self._site.describe(node.subgoal.state)
-        node.refuted = await self._is_false(node, goal)
+        for step in [step for step in node.parents if step.candidate.rule.guesses]:
+            await self.refutes(step, PRUNING_SAMPLES, PRUNING_SECONDS)
         self.trials.append((node, node.weight, None))
-        if node.refuted:
+        if node.path and all(step.is_refuted for step in node.parents):
+            node.weight = 0.0  # It is read again if a better step leads to it.
             return
         node.goal = goal
         for source in self._sources:

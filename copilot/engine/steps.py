@@ -1,9 +1,13 @@
 """The most promising first steps, for when there is no proof yet."""
 
+from functools import cached_property
+
 from copilot.engine.confirm import Place, Wording, confirm
-from copilot.engine.graph import Step, sources_of
+from copilot.engine.graph import Node, Step, sources_of
+from copilot.engine.inductions import Inductions
 from copilot.engine.leaning import leaning_of
 from copilot.engine.polish import Polisher
+from copilot.engine.refute import SAMPLES, SECONDS
 from copilot.engine.script import Proof, Style, as_bullet, renamed, write
 from copilot.engine.search import Search
 
@@ -24,6 +28,10 @@ class Steps:
         self._known: dict[str, Wording | None] = {}
         self.confirmed: list[Wording] = []
 
+    @cached_property
+    def _around(self) -> Inductions:
+        return Inductions.around(self._place.site.baseline.command, self._place.hole.marked[0])
+
     async def update(self, most: int) -> None:
         """Each step brings along the proofs of those of its goals that are solved."""
         root, *others = self._search.roots
@@ -32,38 +40,47 @@ class Steps:
         steps = (
             [root.solved_by] if root.solved_by else sorted(root.steps, key=_outlook, reverse=True)
         )
+        steps = [step for step in steps if step.promise and not self._around.repeats(step)]
         found: dict[str, Wording] = {}
         for step in steps[: 2 * most]:
-            if len(found) < most and step.promise:
-                proof = Proof.of(root.subgoal, step)
+            if len(found) < most and not await self._search.refutes(step, SAMPLES, SECONDS):
+                # The search goes on meanwhile, so all that is shown is noted at once.
+                kept = [self._kept(step, child) for child in step.children]
+                branches = tuple(map(Proof.of, step.subgoals, kept))
+                proof = Proof(root.subgoal, step.candidate.tactic, branches, step.leans)
+                sources = sources_of([step, *(it for one in kept if one for it in one.proof())])
                 if (key := write(proof, Style.LITERAL)) not in self._known:
-                    self._known[key] = await self._confirm(step, proof)
+                    self._known[key] = await self._confirm(proof, sources)
                 if suggestion := self._known[key]:
                     found.setdefault(suggestion.script, suggestion)
         self.confirmed = list(found.values())
 
-    async def _confirm(self, step: Step, proof: Proof) -> Wording | None:
+    def _kept(self, step: Step, child: Node) -> Step | None:
+        """The proof of one of a step's goals, unless it does an induction again inside itself."""
+        inside, solution = self._around.below(step), child.solved_by
+        return None if solution and step.open_children and inside.recur_in(solution) else solution
+
+    async def _confirm(self, proof: Proof, sources: tuple[str, ...]) -> Wording | None:
+        left = [branch.subgoal for branch in proof.branches if branch.tactic == "sorry"]
+        subgoals = [branch.subgoal for branch in proof.branches]
         site = self._place.site
         proof = await Polisher(site, POLISH_SECONDS, self._place.typed).polish(proof)
         leaning = await leaning_of(site, [proof], self._place.refuted)
         if leaning.objection:
             return None
         scripts = [renamed(proof, style) for style in Style]
-        left = [node.subgoal for node in step.open_children]
         if not left:
             scripts = [as_bullet(script) for script in scripts]
         elif self._place.hole.kind != "sorry" and not proof.takes_alternatives:
             scripts = [renamed(Proof(proof.subgoal, proof.tactic), Style.BULLETS)]
-            left = list(step.subgoals)
+            left = subgoals
         elif any(goal.count > 1 for goal in left):
             scripts = [script.removesuffix("sorry") + "all_goals sorry" for script in scripts]
         left += [root.subgoal for root in self._search.roots[1:]]
         goals = tuple([await site.show(goal.state) for goal in left])
         for script in dict.fromkeys(scripts):
             if goals and (
-                found := await confirm(
-                    self._place, script, sources_of(step.proof()), leaning.names, goals
-                )
+                found := await confirm(self._place, script, sources, leaning.names, goals)
             ):
                 return found
         return None

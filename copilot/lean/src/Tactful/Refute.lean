@@ -1,40 +1,13 @@
-import Lean.Meta.Tactic.Util
 import Lean.Util.CollectLevelParams
 import Lean.Util.ForEachExpr
-import Tactful.Compat
 import Tactful.Query
-import Tactful.Values
+import Tactful.Settle
 
-/-! Looks for small values that make a goal false. The kernel checks them, so no code is run. -/
+/-! Looks for values that make a goal false. The kernel checks the disproof, so no code is run. -/
 
 open Lean Meta
 
 namespace Tactful
-
-private structure Claim where
-  /-- A function from the variables to whether every hypothesis holds and the goal fails. -/
-  test : Expr
-  /-- The names of the variables, and whether each stands for a proposition. -/
-  names : Array (Name × Bool)
-  types : Array Name
-
-private partial def claim (statement : Expr) (ignored : Array Name) (variables facts : Array Expr := #[])
-    (names : Array (Name × Bool) := #[]) (types : Array Name := #[]) : MetaM Claim := do
-  let .forallE name type body info := (← whnfR statement).cleanupAnnotations
-    | let test ← mkLambdaFVars variables (← mkDecide (facts.foldr mkAnd (mkNot statement)))
-      return { test, names, types }
-  let type := type.cleanupAnnotations
-  let next (value : Expr) variables facts names types :=
-    claim (body.instantiate1 value) ignored variables facts names types
-  if type.isProp then
-    withLocalDeclD name (mkConst ``Bool) fun b => do
-      next (← mkEq b (toExpr true)) (variables.push b) facts (names.push (name, true)) types
-  else if type.isSort then next (mkConst ``Nat) variables facts names (types.push name)
-  else if info.isInstImplicit then next (← synthInstance type) variables facts names types
-  else if ← isProp type then
-    if body.hasLooseBVars then throwError "the statement depends on a proof"
-    claim body ignored variables (if ignored.contains name then facts else facts.push type) names types
-  else withLocalDeclD name type fun x => next x (variables.push x) facts (names.push (name, false)) types
 
 /-- The closed statement of a goal. -/
 private def closed (goal : MVarId) : MetaM Expr := do
@@ -42,43 +15,76 @@ private def closed (goal : MVarId) : MetaM Expr := do
     if d.isImplementationDetail then all else all.push d.toExpr
   mkForallFVars variables (← goal.getType)
 
-/-- Bounds in a statement are where it tends to be false. -/
-private def bounds (statement : Expr) : MetaM (Array Nat) := do
-  let found ← IO.mkRef (#[] : Array Nat)
-  statement.forEach fun e => if let .lit (.natVal n) := e then found.modify (·.push n) else pure ()
-  return (← found.get).filter (· ≥ 10)
+/-- Shows all binders of a statement, and leaves out the hypotheses with these names. -/
+private partial def without (ignored : Array Name) (statement : Expr) : MetaM Expr := do
+  let .forallE name type body info := (← whnfR statement).cleanupAnnotations | return statement
+  if ignored.contains name && !body.hasLooseBVars then return ← without ignored body
+  withLocalDecl name info type.cleanupAnnotations fun x => do
+    mkForallFVars #[x] (← without ignored (body.instantiate1 x))
 
-private def search (statement : Expr) (params : Json) : MetaM Json := do
-  let statement ← zetaReduce (← instantiateMVars statement)
+/-- A statement, and the bodies of the file's definitions that it rests on. -/
+private def texts (statement : Expr) : MetaM (Array Expr) := do
+  let env ← getEnv
+  let mut (found, seen) := (#[statement], #[])
+  for i in List.range 40 do
+    let some text := found[i]? | break
+    for name in text.getUsedConstants do
+      if (env.getModuleIdxFor? name).isSome || seen.contains name then continue
+      seen := seen.push name
+      if let some (.defnInfo info) := env.find? name then found := found.push info.value
+  return found
+
+/--
+The numbers and letters that a statement names, which is where it tends to be false, and the largest
+number that is safe to try. Nothing stops a shift by billions of bits before it has taken the memory.
+-/
+private def bounds (statement : Expr) : MetaM (Array Nat × Nat) := do
+  let (found, largest) := (← IO.mkRef (#[] : Array Nat), ← IO.mkRef (2 ^ 128))
+  for text in ← texts statement do
+    text.forEach fun e => do
+      if let .lit (.natVal n) := e then found.modify (·.push n)
+      if let .lit (.strVal s) := e then found.modify (· ++ (s.toList.take 3).map Char.toNat)
+      let shifts := e.isAppOfArity ``HShiftLeft.hShiftLeft 6 &&
+        [``Nat, ``BitVec].any (e.getAppArgs[1]!.isAppOf ·)
+      if (shifts || e.isAppOfArity ``Nat.shiftLeft 2) && e.appArg!.nat?.isNone then largest.set (2 ^ 16)
+  let largest ← largest.get
+  return ((← found.get).filter fun n => 10 ≤ n && n ≤ largest, largest)
+
+private def shown (statement : Expr) (values : Array Expr) : MetaM Json := do
+  let mut (rest, found) := (statement, #[])
+  for value in values do
+    let .forallE name _ body info := rest | break
+    rest := body
+    let value ← instantiateMVars value
+    if info.isInstImplicit || (← isProof value) then continue
+    let value ← tryCatchRuntimeEx (evaluated value) fun _ => pure value
+    found := found.push (toString name.eraseMacroScopes, (← ppExpr value).pretty (width := 1000))
+  return toJson found
+
+private def search (statement : Expr) (params : Json) : MetaM Json := withLCtx {} {} do
+  let statement ← instantiateMVars statement
   let levels := (collectLevelParams {} statement).params.toList
   let statement := statement.instantiateLevelParams levels (levels.map fun _ => .zero)
   if statement.hasMVar || statement.hasFVar || statement.hasSorry then return .null
   let ignored := (← ofExcept (params.getObjValAs? (Array String) "ignore")).map Name.mkSimple
   let samples ← ofExcept (params.getObjValAs? Nat "samples")
-  let bounds ← bounds statement
-  withLCtx {} {} <| StateRefT'.run' (s := mkStdGen 0) do
-    let { test, names, types } ← claim statement ignored
-    let mut seen : ExprSet := {}
-    for i in List.range samples do
-      Core.checkInterrupted
-      -- The kernel may take long over a large number, so those come last.
-      let literals := bounds.filter (· < if i < 100 then 10000 else 2 ^ 64)
-      let mut instance_ := test
-      let mut values := #[]
-      for _ in names do
-        values := values.push (← sample literals (min 12 (1 + i / 6)) instance_.bindingDomain!)
-        instance_ := instance_.bindingBody!.instantiate1 values.back!
-      if seen.contains instance_ then continue
-      seen := seen.insert instance_
-      let witness := Declaration.thmDecl {
-        name := `_tactful.counterexample, levelParams := [],
-        type := ← mkEq instance_ (toExpr true), value := ← mkEqRefl (toExpr true) }
-      if kernelAccepts (← getEnv) witness (← readThe Core.Context).cancelTk? then
-        let shown ← (names.zip values).mapM fun ((name, isProp), value) => do
-          let text := (← ppExpr value).pretty (width := 1000)
-          return (toString name.eraseMacroScopes, if isProp then text.capitalize else text)
-        return toJson (types.map (toString ·.eraseMacroScopes, "Nat") ++ shown)
-    return .null
+  let statement ← without ignored (← zetaReduce statement)
+  let (bounds, largest) ← bounds statement
+  let (random, instances, checked) := (← IO.mkRef (mkStdGen 0), ← IO.mkRef {}, ← IO.mkRef {})
+  let start ← getMCtx
+  for i in List.range samples do
+    Core.checkInterrupted
+    setMCtx start
+    let size := if i < 72 then 1 + i / 6 else 2 + i % 11
+    let trial : Trial := {
+      -- The kernel may take long over a large number, so those come late.
+      literals := bounds.filter (i ≥ 100 || · < 10000), edges := if i ≥ 8 && i % 3 > 0 then largest else 0
+      size, random, instances, checked, fuel := ← IO.mkRef (200 + 30 * size) }
+    let test : MetaM (Option (Array Expr)) := withCurrHeartbeats do
+      let (values, disproof) ← withTransparency .all (counterinstance (8 + 4 * size) statement trial)
+      return if ← proves (← instantiateMVars disproof) (mkNot statement) then values else none
+    if let some values ← tryCatchRuntimeEx test fun _ => pure none then return ← shown statement values
+  return .null
 
 /- Tests the goal, or else the constant `lemma`. Gives the variables with their values, or null. -/
 initialize registerQuery "refute" fun params goal? => do
