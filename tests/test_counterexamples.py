@@ -1,4 +1,4 @@
-"""False statements get a counterexample, true ones never do, and no step leads into a false goal."""
+"""False statements get a counterexample, true ones never do, and steps lead somewhere."""
 
 import asyncio
 import json
@@ -129,6 +129,7 @@ PAIRS = [
     ("(x y : Int8) : 0 < x → 0 < y → 0 < x + y", "(x y : Int8) : x + y - y = x"),
     ("(x : BitVec 32) : x * 2 / 2 = x", "(x : BitVec 32) : x * 2 = x + x"),
     ("(w) (x : BitVec w) : x ≤ x + 1", "(x y : BitVec 64) : (x <<< y) &&& 0 = 0"),
+    ("(x : BitVec 64) : x <<< 1#64 ≥ x", "(x : UInt64) : 0 < Nat.shiftLeft 1 x.toNat"),
     ("(i : Fin 1000) : i ≤ i + 1", "(n) (i : Fin n) : i.val < n"),
     ("(n) (i : Fin n) : i.val + 1 < n", "(n) (i : Fin n) : i.rev.rev = i"),
     (
@@ -251,7 +252,7 @@ def test_a_guess_is_dropped_for_a_false_goal_that_is_not_its_first(tmp_path, pat
     async def work(search, proof):
         assert await proof() == []
         first, second = search.roots[0].steps[0].children
-        assert (first.refuted, first.goal, second.refuted) == (False, None, True)
+        assert (first.refuted, first.is_wanted(), second.refuted) == (False, False, True)
 
     searching(tmp_path, "example (n : Nat) : n ≤ n + 1 := by sorry", [guess], work)
 
@@ -314,11 +315,11 @@ def test_a_step_brings_along_no_proof_that_repeats_its_induction(tmp_path):
         async def propose(self, situation):
             return self.candidates[len(situation.previous) :][:1]
 
-    tactics = ["induction xs", "induction ys <;> induction (0 : Nat) <;> rfl"]
-    for again, kept in ((tactics[1], True), ("first | induction xs | rfl", False)):
-        source = Twice(*(Candidate(it, rules.NAMED, 0.5, 0.5) for it in (tactics[0], again)))
+    for subject, sorries in (("ys", 1), ("xs", 2)):
+        tactics = ["induction xs", f"first | rfl | induction {subject} <;> rfl"]
+        source = Twice(*(Candidate(tactic, rules.NAMED, 0.5, 0.5) for tactic in tactics))
         (shown,) = suggested(tmp_path, f"{REV}  sorry\n", source).suggestions
-        assert shown.script.count("sorry") == (1 if kept else 2)
+        assert shown.script.count("sorry") == sorries
 
 
 def test_the_search_goes_on_while_the_goal_is_tested(tmp_path, monkeypatch):

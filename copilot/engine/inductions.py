@@ -29,7 +29,7 @@ class Inductions:
 
     @staticmethod
     def around(command: Command, offset: int) -> "Inductions":
-        """Those of the user's proof. The parts that an arm takes a value into count as the value."""
+        """Those of the user's proof. The variables that an arm binds count as its subject."""
         tactics = [
             tactic
             for block in blocks_in(command, command.node.start, offset + 1)

@@ -136,8 +136,12 @@ class Search:
         self._running[asyncio.create_task(job)] = (node, batch)
 
     def _busy_lanes(self) -> int:
-        firsts = (batch[0] for _, batch in self._running.values())
-        return sum(not (isinstance(work, Source) and work.in_background) for work in firsts)
+        """A test has no batch. One may run beside the lanes, so that no proof waits for it."""
+        firsts = [batch[0] for _, batch in self._running.values() if batch]
+        tests = len(self._running) - len(firsts)
+        beside = self._site.is_parallel and not self._careful
+        busy = sum(not (isinstance(work, Source) and work.in_background) for work in firsts)
+        return busy + max(0, tests - beside)
 
     @property
     def _age(self) -> float:
@@ -195,14 +199,15 @@ class Search:
                 node.samples, node.refuted = samples, node.refuted or found is not None
         return step.is_refuted
 
+    async def _test(self, guesses: list[Step]) -> None:
+        for step in guesses:
+            await self.refutes(step, PRUNING_SAMPLES, PRUNING_SECONDS)
+
     async def _read(self, node: Node) -> None:
         goal = await self._site.describe(node.subgoal.state)
-        for step in [step for step in node.parents if step.candidate.rule.guesses]:
-            await self.refutes(step, PRUNING_SAMPLES, PRUNING_SECONDS)
+        if guesses := [step for step in node.parents if step.candidate.rule.guesses]:
+            self._start(node, [], self._test(guesses))
         self.trials.append((node, node.weight, None))
-        if node.path and all(step.is_refuted for step in node.parents):
-            node.weight = 0.0  # It is read again if a better step leads to it.
-            return
         node.goal = goal
         for source in self._sources:
             if source.cost_ms or source.in_background:

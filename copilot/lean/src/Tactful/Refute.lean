@@ -22,21 +22,28 @@ private partial def without (ignored : Array Name) (statement : Expr) : MetaM Ex
   withLocalDecl name info type.cleanupAnnotations fun x => do
     mkForallFVars #[x] (← without ignored (body.instantiate1 x))
 
-/-- A statement, and the bodies of the file's definitions that it rests on. -/
+/-- A statement, and the bodies of the project's definitions that it rests on. -/
 private def texts (statement : Expr) : MetaM (Array Expr) := do
   let env ← getEnv
   let mut (found, seen) := (#[statement], #[])
-  for i in List.range 40 do
+  for i in List.range 200 do
     let some text := found[i]? | break
     for name in text.getUsedConstants do
-      if (env.getModuleIdxFor? name).isSome || seen.contains name then continue
+      if seen.contains name || !(← isOfProject name) then continue
       seen := seen.push name
       if let some (.defnInfo info) := env.find? name then found := found.push info.value
   return found
 
+/-- Whether a term shifts to the left by an amount that depends on a variable and has no bound. -/
+private def shiftsFreely (e : Expr) : Bool :=
+  let shifts := [(``Nat.shiftLeft, 2), (``BitVec.shiftLeft, 3), (``BitVec.twoPow, 2)].any
+    fun (name, arity) => e.isAppOfArity name arity
+  let operator := e.isAppOfArity ``HShiftLeft.hShiftLeft 6 && [``Nat, ``BitVec].any e.getAppArgs[1]!.isAppOf
+  (shifts || operator) && e.appArg!.hasLooseBVars
+
 /--
 The numbers and letters that a statement names, which is where it tends to be false, and the largest
-number that is safe to try. Nothing stops a shift by billions of bits before it has taken the memory.
+number that is safe to try. A shift by billions of bits ends Lean's process.
 -/
 private def bounds (statement : Expr) : MetaM (Array Nat × Nat) := do
   let (found, largest) := (← IO.mkRef (#[] : Array Nat), ← IO.mkRef (2 ^ 128))
@@ -44,9 +51,7 @@ private def bounds (statement : Expr) : MetaM (Array Nat × Nat) := do
     text.forEach fun e => do
       if let .lit (.natVal n) := e then found.modify (·.push n)
       if let .lit (.strVal s) := e then found.modify (· ++ (s.toList.take 3).map Char.toNat)
-      let shifts := e.isAppOfArity ``HShiftLeft.hShiftLeft 6 &&
-        [``Nat, ``BitVec].any (e.getAppArgs[1]!.isAppOf ·)
-      if (shifts || e.isAppOfArity ``Nat.shiftLeft 2) && e.appArg!.nat?.isNone then largest.set (2 ^ 16)
+      if shiftsFreely e then largest.set (2 ^ 16)
   let largest ← largest.get
   return ((← found.get).filter fun n => 10 ≤ n && n ≤ largest, largest)
 

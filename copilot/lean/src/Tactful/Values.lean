@@ -14,6 +14,12 @@ def below (n : Nat) : SampleM Nat :=
 private def oneOf [Inhabited α] (options : Array α) : SampleM α :=
   return options[← below options.size]!
 
+/-- Whether a constant is from this file or its project, and not from a library. -/
+def isOfProject (name : Name) : MetaM Bool := do
+  let env ← getEnv
+  let some index := env.getModuleIdxFor? name | return true
+  return env.header.moduleNames[index]!.getRoot == env.mainModule.getRoot
+
 /-- The integers of a fixed width, with that width and whether they have a sign. -/
 private def machineIntegers : List (Name × Nat × Bool) := [
   (``UInt8, 8, false), (``UInt16, 16, false), (``UInt32, 32, false), (``UInt64, 64, false),
