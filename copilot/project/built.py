@@ -1,6 +1,7 @@
 """Which files are built from their present text and imports, and what their `.olean` files hold."""
 
 import contextlib
+import functools
 import re
 import subprocess
 import sys
@@ -16,10 +17,12 @@ from copilot.premises.readers import OleanReader, UnreadableError
 from copilot.project.fingerprint import content
 from copilot.text import Document
 
-# Windows allows a script a command line of only 8191 characters.
-TARGETS_AT_ONCE = 80 if sys.platform == "win32" else 5000
+# Windows allows a command line of only 32,767 characters.
+TARGETS_AT_ONCE = 300 if sys.platform == "win32" else 5000
 _JOB = re.compile(r"^\S+ \[\d+/\d+\] (\w+) (\S+).*", re.M)
-_UP_TO_DATE = ("Replayed", "Fetched", "Reused", "Unpacked")
+# Lake's artifact cache keeps no log, so a module from there may have had any warning.
+_LOST = "(lost)"
+_FROM_CACHE = dict.fromkeys(("Fetched", "Reused", "Unpacked"), _LOST)
 
 
 @dataclass(frozen=True)
@@ -42,7 +45,7 @@ def _ask_lake(project: Project, modules: list[str]) -> dict[str, str | None]:
     """
     while modules:
         done = subprocess.run(
-            [project.environment["LAKE"], "build", "--verbose", "--no-ansi"]
+            [*project.lake, "build", "--verbose", "--no-ansi"]
             + ["+«" + module.replace(".", "».«") + "»" for module in modules],
             cwd=project.root,
             env=project.environment,
@@ -56,13 +59,19 @@ def _ask_lake(project: Project, modules: list[str]) -> dict[str, str | None]:
         if not unknown or unknown[1] not in modules:
             parts = _JOB.split(done.stdout)[1:]
             jobs = zip(parts[::3], parts[1::3], parts[2::3], strict=True)
-            return {plain(name): log if verb in _UP_TO_DATE else None for verb, name, log in jobs}
+            return {
+                plain(name): log if verb == "Replayed" else _FROM_CACHE.get(verb)
+                for verb, name, log in jobs
+            }
         modules = [module for module in modules if module != unknown[1]]
     return {}
 
 
 class Builds:
-    def __init__(self, project: Project, paths: Iterable[Path]) -> None:
+    def __init__(
+        self, project: Project, paths: Iterable[Path], imports: Iterable[str] = ()
+    ) -> None:
+        """Lake is asked about the files, and about `imports` for the sake of `lacks`."""
         self._project = project
         self._modules: dict[Path, str] = {}
         for path in paths if project.root else ():
@@ -70,15 +79,18 @@ class Builds:
             source = module and project.olean_of(module) and project.source_of(module)
             if module and source and source.resolve() == path.resolve():
                 self._modules[path] = module
-        modules, self._logs = list(self._modules.values()), dict[str, str | None]()
+        others = (plain(one) for one in imports if project.root and project.olean_of(one))
+        modules = list(dict.fromkeys([*self._modules.values(), *others]))
+        self._logs = dict[str, str | None]()
+        self._missing = functools.cache(
+            lambda module: bool(project.source_of(module) and not project.olean_of(module))
+        )
         for start in range(0, len(modules), TARGETS_AT_ONCE):
             self._logs |= _ask_lake(project, modules[start : start + TARGETS_AT_ONCE])
 
     def lacks(self, module: str) -> bool:
         """Whether to import it is sure to fail until `lake build` has run."""
-        if module in self._logs:
-            return self._logs[module] is None
-        return bool(self._project.source_of(module) and not self._project.olean_of(module))
+        return self._logs[module] is None if module in self._logs else self._missing(module)
 
     def read(self, documents: Mapping[Path, Document]) -> dict[Path, Built]:
         """Of those saved files that are up to date. The others are for a worker to check."""
@@ -96,14 +108,17 @@ class Builds:
                     terms = Terms.of(reader.terms(self._modules[path]), documents[path])
                     text = documents[path].text
                     examples = "example" in text
-                    silenced = examples and ("warn.sorry" in text or "#guard_msgs" in text)
+                    silenced = examples and (
+                        log == _LOST or "warn.sorry" in text or "#guard_msgs" in text
+                    )
                     is_clean = not (terms.holes or SORRY_WARNING in log or silenced)
                     found[path] = Built(terms, is_clean, examples and self._imports_sorry(path))
         return found
 
     def _imports_sorry(self, path: Path) -> bool:
         """For downloaded packages it is enough that any of their modules has one."""
-        warned = {module for module, log in self._logs.items() if SORRY_WARNING in (log or "")}
+        logs = self._logs.items()
+        warned = {module for module, log in logs if log == _LOST or SORRY_WARNING in (log or "")}
         modules = list(content(path)[1]) if warned else []
         for module in modules:
             source = self._project.source_of(module)

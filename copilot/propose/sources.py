@@ -6,7 +6,9 @@ from copilot.errors import TactfulError
 from copilot.model import open_model
 from copilot.propose import SOURCE_NAMES, Source
 from copilot.propose.automation import Automation
+from copilot.propose.inductions import Inductions
 from copilot.propose.inequalities import Inequalities
+from copilot.propose.loops import Loops
 from copilot.propose.memory import Memory
 from copilot.propose.model import LanguageModel
 from copilot.propose.premises import Inherited, Premises
@@ -20,6 +22,8 @@ def open_sources(retrievers: Retrievers, without: Collection[str]) -> list[Sourc
     sources = [
         Automation(),
         Structure(),
+        Inductions(None if "premises" in without else retrievers),
+        Loops(),
         Inequalities(),
         Premises(retrievers),
         Inherited(retrievers),

@@ -11,10 +11,11 @@ from copilot.propose import Candidate, Situation, Source, listed, rules
 _ORDERS = ("LE.le", "LT.lt", "GE.ge", "GT.gt")
 _SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 _INDUCTIONS = (rules.INDUCTION, rules.FUN_INDUCTION)
+_COMPOUNDS = ("And", "Or", "Exists")
 _BRANCHINGS = {"ite", "dite", "cond", "match"}
 
 
-def _fresh(goal: Goal, *bases: str) -> list[str]:
+def fresh(goal: Goal, *bases: str) -> list[str]:
     taken, names = {hypothesis.name for hypothesis in goal.hypotheses}, []
     for base in bases:
         options = (base + (str(n).translate(_SUBSCRIPTS) if n else "") for n in itertools.count())
@@ -31,7 +32,7 @@ def atom(term: str) -> str:
 def _introductions(situation: Situation) -> Iterator[Candidate]:
     goal = situation.goal
     if goal.binders:
-        names = _fresh(
+        names = fresh(
             goal, *(name or ("h" if is_proof else "x") for name, is_proof in goal.binders)
         )
         evident = goal.head in ("∀", "→")
@@ -40,7 +41,7 @@ def _introductions(situation: Situation) -> Iterator[Candidate]:
             yield Candidate(f"intro {names[0]}", rules.INTRO, 0.2, 0.15)
     elif not goal.head:  # Without the plugin the shape is unknown.
         yield Candidate(
-            f"intro {_fresh(goal, 'h' if '→' in goal.target.heads else 'x')[0]}",
+            f"intro {fresh(goal, 'h' if '→' in goal.target.heads else 'x')[0]}",
             rules.INTRO,
             0.4,
             0.9,
@@ -57,19 +58,21 @@ def _introductions(situation: Situation) -> Iterator[Candidate]:
         for name in goal.constructors:
             yield Candidate(f"apply {name}", rules.CONSTRUCTOR, 0.5, 0.6)
     if goal.head in ("Eq", ""):
-        (point,) = _fresh(goal, "x")
+        (point,) = fresh(goal, "x")
         repeated = 0.2 ** situation.count(rules.EXT)
         yield Candidate(f"ext {point}", rules.EXT, 0.15, 0.35 * repeated, 2)
         yield Candidate("ext", rules.EXT, 0.1, 0.25 * repeated, 2)
         yield Candidate("congr 1", rules.CONGR, 0.1, 0.12, 2)
     if _BRANCHINGS & goal.target.heads:
         yield Candidate("split", rules.SPLIT, 0.9, 0.7, 4)
-    (fact,) = _fresh(goal, "h")
+    (fact,) = fresh(goal, "h")
     again = 0.3 ** situation.count(rules.BY_CASES)
     for condition in goal.conditions:
         yield Candidate(f"by_cases {fact} : {condition}", rules.BY_CASES, 0.1, 0.2 * again, 2)
     for discriminant in goal.discriminants:
         yield Candidate(f"cases {fact} : {discriminant}", rules.BY_CASES, 0.1, 0.2 * again, 3)
+        closer = listed("simp_all", situation.own_definitions)
+        yield Candidate(f"cases {fact} : {discriminant} <;> {closer}", rules.SIMP_ALL, 0.3, 0, 15)
 
 
 def _witnesses(goal: Goal) -> Iterator[Candidate]:
@@ -91,10 +94,26 @@ def _witnesses(goal: Goal) -> Iterator[Candidate]:
     for a, b in itertools.combinations(numbers[-4:], 2):
         guesses += [(f"{a} + {b}", 0.12), (f"{a} * {b}", 0.1), (f"{b} - {a}", 0.06)]
         guesses += [(f"{a} - {b}", 0.06), (f"{a} + {b} + 1", 0.04)]
+    for rule in goal.witnessing:
+        yield Candidate(f"exact ⟨_, by apply {rule} <;> assumption⟩", rules.EXACT, 0.5)
+    if goal.witnessing:  # A rule decides the witness.
+        guesses = [(term, promise / 4) for term, promise in guesses]
     for term, promise in guesses:
         yield Candidate(f"refine ⟨{term}, ?_⟩", rules.WITNESS, promise / 2, promise, 1.5)
         yield Candidate(f"exact ⟨{term}, by omega⟩", rules.OMEGA, promise / 2, cost_ms=2)
         yield Candidate(f"exact ⟨{term}, by grind⟩", rules.GRIND, promise / 2, cost_ms=25)
+
+
+def _pattern(goal: Goal, fact: Term, bound: list[str]) -> str:
+    """For `rcases`, to take a fact apart in one step. `bound` gains the names that it uses."""
+    parts = fact.parts if fact.head in _COMPOUNDS else ()
+    if fact.head == "Or" and parts:
+        return " | ".join(_pattern(goal, part, list(bound)) for part in parts)
+    if fact.head == "And" and parts:
+        return f"⟨{', '.join(_pattern(goal, part, bound) for part in parts)}⟩"
+    witness = parts[0] if parts and parts[0].kind == "fun" and parts[0].parts else None
+    bound.append(fresh(goal, *bound, witness.name if witness else "h")[-1])
+    return f"⟨{bound[-1]}, {_pattern(goal, witness.parts[1], bound)}⟩" if witness else bound[-1]
 
 
 def _eliminations(situation: Situation, h: Hypothesis) -> Iterator[Candidate]:
@@ -104,15 +123,19 @@ def _eliminations(situation: Situation, h: Hypothesis) -> Iterator[Candidate]:
         yield Candidate(f"exact {name}.symm", rules.EXACT, 0.1, cost_ms=0.5, seconds=0.1)
     if h.unfolds_to == "And":
         yield Candidate(
-            f"obtain ⟨{', '.join(_fresh(goal, 'h', 'h'))}⟩ := {name}", rules.OBTAIN, 0.6, 0.45
+            f"obtain ⟨{', '.join(fresh(goal, 'h', 'h'))}⟩ := {name}", rules.OBTAIN, 0.6, 0.45
         )
     elif h.unfolds_to == "Exists":
         bound = [part.name for part in h.type.parts if h.head == "Exists" and part.kind == "fun"]
-        point, fact = _fresh(goal, bound[0] if bound else "k", "h")
+        point, fact = fresh(goal, bound[0] if bound else "k", "h")
         yield Candidate(f"obtain ⟨{point}, {fact}⟩ := {name}", rules.OBTAIN, 0.8, 0.7)
         yield Candidate(f"obtain ⟨{point}, rfl⟩ := {name}", rules.OBTAIN, 0.5, 0.6)
     elif h.unfolds_to == "Or":
-        yield Candidate(f"rcases {name} with {name} | {name}", rules.RCASES, 0.6, 0.55)
+        yield Candidate(f"rcases {name} with {name} | {name}", rules.RCASES, 0.6, 0.5)
+        if h.head == "Or" and any(part.head in _COMPOUNDS for part in h.type.parts):
+            yield Candidate(
+                f"rcases {name} with {_pattern(goal, h.type, [])}", rules.RCASES, 0.7, 0.7
+            )
     elif h.head in ("∀", "→", "Not"):
         inductive = name.startswith("ih")
         yield Candidate(f"apply {name}", rules.APPLY, 0.5, 0.6 if inductive else 0.4, seconds=0.1)
@@ -134,6 +157,9 @@ def _eliminations(situation: Situation, h: Hypothesis) -> Iterator[Candidate]:
         yield Candidate(f"rw [← {name}]", rules.RW, weight / 3, weight / 2, seconds=0.1)
     if _defines_function(h.type):
         yield Candidate(f"simp only [{name}] at *", rules.SIMP, 0.4, 0.6, 4)
+    sides = {side.head for side in h.type.parts} if h.head == "Eq" else set()
+    if len(sides) == 1 and re.search(r"\.(cons|some|succ|mk|node|ok|inl|inr)$", min(sides)):
+        yield Candidate(f"injection {name}", rules.CASES, 0.3, 0.3)
     if h.head == "Eq" and any(side.kind == "variable" and not side.parts for side in h.type.parts):
         yield Candidate(f"subst {name}", rules.SUBST, 0.5, 0.6)
     if _BRANCHINGS & h.type.heads and h.head not in ("∀", "→"):
@@ -227,6 +253,12 @@ def _recursions(situation: Situation) -> Iterator[Candidate]:
             )
             yield Candidate(f"unfold {name}", rules.UNFOLD, weight / 2, promise, 2)
             yield Candidate(f"simp only [{name}]", rules.UNFOLD, weight / 2, weight * 0.6, 2)
+
+
+def inductions(situation: Situation) -> list[Candidate]:
+    facts = (h for h in situation.goal.hypotheses if h.is_proof and h.recursive)
+    steps = [*(c for h in facts for c in _eliminations(situation, h)), *_recursions(situation)]
+    return [step for step in steps if step.rule in _INDUCTIONS]
 
 
 class Structure(Source):

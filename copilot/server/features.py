@@ -13,7 +13,8 @@ from copilot.errors import TactfulError
 from copilot.lean import toolchain
 from copilot.lean.scope import Json
 from copilot.project.searches import fill, run_job
-from copilot.server import repairs, wire
+from copilot.server import repairs, sorries, wire
+from copilot.server.builds import BuildWatch
 from copilot.server.documents import Revision
 from copilot.server.options import Options
 from copilot.server.parameters import (
@@ -74,11 +75,14 @@ def initialize(params: types.InitializeParams) -> None:
 @server.feature(types.INITIALIZED)
 def initialized(params: types.InitializedParams) -> None:
     toolchain.logger.addHandler(_Warnings())
+    server.watching = asyncio.create_task(BuildWatch(server).run())
     server.publish_status()
 
 
 @server.feature(types.SHUTDOWN)
 async def shutdown(params: None) -> None:
+    if server.watching:
+        server.watching.cancel()
     server.stop_warming()
     for uri in list(server.revisions):
         server.replace(uri, None)
@@ -89,7 +93,7 @@ async def shutdown(params: None) -> None:
 def did_open(params: types.DidOpenTextDocumentParams) -> None:
     item = params.text_document
     server.replace(item.uri, Revision(item.uri, item.version, Document(item.text)))
-    server.warm_up(server.revisions[item.uri])
+    server.warm_up(server.revision(item.uri))
 
 
 @server.feature(types.TEXT_DOCUMENT_DID_CHANGE)
@@ -190,6 +194,21 @@ async def list_sorries(given: Json) -> Json:
     return await project_sorries(server, revision, params.search, params.work_done_token)
 
 
+@server.feature("tactful/sorryRows")
+async def sorry_rows(given: Json) -> Json:
+    return await sorries.rows(server, read(given, sorries.RowsParams))
+
+
+@server.feature("tactful/checkSorries")
+async def check_sorries(given: Json) -> Json:
+    return await sorries.check(server, read(given, SorriesParams))
+
+
+@server.feature("tactful/sorryEdits")
+async def sorry_edits(given: Json) -> Json:
+    return await sorries.edits(server, read(given, sorries.EditsParams))
+
+
 @server.feature("tactful/premises")
 async def premises(given: Json) -> Json:
     params = read(given, PremisesParams)
@@ -236,10 +255,13 @@ async def premise_tactics(given: Json) -> Json:
 async def premise_location(given: Json) -> types.Location | None:
     params = read(given, PremiseLocationParams)
     revision, name, module = server.revision(params.text_document.uri), params.name, params.module
+    opened = {one.path.resolve(): one.document for one in server.revisions.values()}
     with server.working():
-        found = await server.engine.location(revision.path, revision.text, name, module)
+        found = await server.engine.location(revision.path, revision.text, name, module, opened)
     if found is None:
         return None
     path, position = found[0], types.Position(*found[1:])
-    uri = revision.uri if path == revision.path.resolve() else path.as_uri()
+    # The editor may know the file by a link, and would open the other path as a second file.
+    same = (one.uri for one in server.revisions.values() if one.path.resolve() == path.resolve())
+    uri = revision.uri if path == revision.path.resolve() else next(same, path.as_uri())
     return types.Location(uri, types.Range(position, position))
