@@ -85,6 +85,11 @@ def total (a : Array Nat) : Nat := Id.run do
   for i in [1:a.size] do sum := sum + a[i]!
   return sum
 def capped (n : Nat) := if n = 1000 then 0 else n
+def lettersOnly (s : String) : Prop := s.all Char.isAlpha
+def capitals (s : String) (_ : lettersOnly s) : Nat := Id.run do
+  let mut count := 0
+  for c in s do if c.isUpper then count := count + 1
+  return count
 structure Range where
   (lo hi : Nat)
   ok : lo ≤ hi
@@ -154,6 +159,14 @@ PAIRS = [
     (
         '(s : String) (h : s ≠ "") : s.toList.map Char.toLower = s.toList',
         '(s : String) (h : s ≠ "") : 0 < s.length',
+    ),
+    (
+        "(s) (h : lettersOnly s) : s.any Char.isUpper → capitals s h = 1",
+        "(s) (h : lettersOnly s) : s.any Char.isUpper → capitals s h ≥ 1",
+    ),
+    (
+        "(s : String) (h : s.contains 'a') : s.foldl (fun n _ => n + 1) 0 < 3",
+        "(s : String) (h : s.contains 'a') : s.foldl (fun n _ => n + 1) 0 > 0",
     ),
     ("(s : String) : ∀ c ∈ s.toList, c ≠ '#'", "(c : Char) (h : c.isDigit) : ¬ c.isAlpha"),
 ]

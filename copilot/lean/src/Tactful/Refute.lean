@@ -1,3 +1,5 @@
+import Lean.Meta.Tactic.Delta
+import Lean.Meta.Tactic.Simp.Main
 import Lean.Util.CollectLevelParams
 import Lean.Util.ForEachExpr
 import Tactful.Query
@@ -22,17 +24,33 @@ private partial def without (ignored : Array Name) (statement : Expr) : MetaM Ex
   withLocalDecl name info type.cleanupAnnotations fun x => do
     mkForallFVars #[x] (← without ignored (body.instantiate1 x))
 
-/-- A statement, and the bodies of the project's definitions that it rests on. -/
-private def texts (statement : Expr) : MetaM (Array Expr) := do
+/-- A statement and the bodies of the project's definitions that it rests on, and their names. -/
+private def texts (statement : Expr) : MetaM (Array Expr × Array Name) := do
   let env ← getEnv
   let mut (found, seen) := (#[statement], #[])
   for i in List.range 200 do
     let some text := found[i]? | break
     for name in text.getUsedConstants do
       if seen.contains name || !(← isOfProject name) then continue
-      seen := seen.push name
-      if let some (.defnInfo info) := env.find? name then found := found.push info.value
-  return found
+      if let some (.defnInfo info) := env.find? name then (found, seen) := (found.push info.value, seen.push name)
+  return (found, seen)
+
+/--
+The kernel cannot run the library's loops over a string, but it can over the list of its letters.
+Gives an equivalent statement that uses those, if this Lean has the lemmas.
+-/
+private def overLists (statement : Expr) (texts : Array Expr) (definitions : Array Name) : MetaM Simp.Result := do
+  let loops (e : Expr) := [``String.all, ``String.any, ``String.contains, ``String.foldl, ``String.foldr].any e.isConstOf
+    || (e.isAppOfArity ``ForIn.forIn 2 && e.appArg!.isConstOf ``String)
+  unless texts.any (·.find? loops |>.isSome) do return { expr := statement }
+  let mut theorems : SimpTheorems := {}
+  for name in [`all_bool_eq, `all_prop_eq, `contains_bool_eq, `contains_prop_eq, `contains_char_eq,
+      `foldl_eq_foldl_toList, `foldr_eq_foldr_toList, `forIn_eq_forIn_toList].map (`String ++ ·) do
+    unless ← isOfProject name do theorems ← theorems.addConst name
+  let plain ← definitions.filterM fun name =>
+    return !(← isRecursiveDefinition name <||> isMatcher name <||> isInstance name)
+  let context ← Simp.mkContext {} #[theorems] (← getSimpCongrTheorems)
+  return (← simp (← deltaExpand statement (plain.push ``String.any).contains) context).1
 
 /-- Whether a term shifts to the left by an amount that depends on a variable and has no bound. -/
 private def shiftsFreely (e : Expr) : Bool :=
@@ -45,9 +63,9 @@ private def shiftsFreely (e : Expr) : Bool :=
 The numbers and letters that a statement names, which is where it tends to be false, and the largest
 number that is safe to try. A shift by billions of bits ends Lean's process.
 -/
-private def bounds (statement : Expr) : MetaM (Array Nat × Nat) := do
+private def bounds (texts : Array Expr) : MetaM (Array Nat × Nat) := do
   let (found, largest) := (← IO.mkRef (#[] : Array Nat), ← IO.mkRef (2 ^ 128))
-  for text in ← texts statement do
+  for text in texts do
     text.forEach fun e => do
       if let .lit (.natVal n) := e then found.modify (·.push n)
       if let .lit (.strVal s) := e then found.modify (· ++ (s.toList.take 3).map Char.toNat)
@@ -74,7 +92,9 @@ private def search (statement : Expr) (params : Json) : MetaM Json := withLCtx {
   let ignored := (← ofExcept (params.getObjValAs? (Array String) "ignore")).map Name.mkSimple
   let samples ← ofExcept (params.getObjValAs? Nat "samples")
   let statement ← without ignored (← zetaReduce statement)
-  let (bounds, largest) ← bounds statement
+  let (texts, definitions) ← texts statement
+  let (bounds, largest) ← bounds texts
+  let runnable ← tryCatchRuntimeEx (overLists statement texts definitions) fun _ => pure { expr := statement }
   let (random, instances, checked) := (← IO.mkRef (mkStdGen 0), ← IO.mkRef {}, ← IO.mkRef {})
   let start ← getMCtx
   for i in List.range samples do
@@ -86,7 +106,9 @@ private def search (statement : Expr) (params : Json) : MetaM Json := withLCtx {
       literals := bounds.filter (i ≥ 100 || · < 10000), edges := if i ≥ 8 && i % 3 > 0 then largest else 0
       size, random, instances, checked, fuel := ← IO.mkRef (200 + 30 * size) }
     let test : MetaM (Option (Array Expr)) := withCurrHeartbeats do
-      let (values, disproof) ← withTransparency .all (counterinstance (8 + 4 * size) statement trial)
+      let (values, disproof) ← withTransparency .all (counterinstance (8 + 4 * size) runnable.expr trial)
+      let disproof ← withLocalDeclD `h statement fun h => do
+        mkLambdaFVars #[h] (mkApp disproof (← runnable.proof?.elim (pure h) (mkEqMP · h)))
       return if ← proves (← instantiateMVars disproof) (mkNot statement) then values else none
     if let some values ← tryCatchRuntimeEx test fun _ => pure none then return ← shown statement values
   return .null
