@@ -15,7 +15,7 @@ HOLE_SECONDS = 2.5
 PLAUSIBLE_SECONDS = 2.0
 
 
-async def refute(place: Place, seconds_left: float) -> Refutation | None:
+async def refute(place: Place, seconds_left: float = HOLE_SECONDS) -> Refutation | None:
     site, seconds = place.site, min(HOLE_SECONDS, max(SECONDS, seconds_left))
     for goal in (goal for visit in site.visits for goal in visit.goals if goal.count == 1):
         if (values := await site.counterexample(goal.state, HOLE_SAMPLES, seconds)) is not None:
