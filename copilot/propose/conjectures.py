@@ -237,7 +237,7 @@ class Explorer:
             if not others and _symbols_in(conjecture.sides[-1]) == [first]:
                 waiting[first] = conjecture
                 continue
-            if last in waiting and first != last:
+            if last and last in waiting and first != last:
                 yield waiting.pop(last)
             last = first
             yield conjecture

@@ -57,11 +57,6 @@ private def symbolOf (e : Expr) : MetaM (Option (Symbol × Array Nat)) := do
   let function := arguments.foldr (Expr.lam `x · · .default) applied
   return some ({ function, constant := name, arguments, result }, places)
 
-private def isOwn (name : Name) : MetaM Bool := do
-  let env ← getEnv
-  let some index := env.getModuleIdxFor? name | return true
-  return env.header.moduleNames[index]!.getRoot == env.mainModule.getRoot
-
 private abbrev CollectM := StateRefT Signature MetaM
 
 mutual
@@ -87,7 +82,7 @@ private partial def enter (symbol : Symbol) : CollectM (Option Nat) := do
   if let some number := known.findIdx? (·.function == symbol.function) then return number
   if known.size ≥ 40 then return none
   modify fun s => { s with symbols := s.symbols.push symbol }
-  if (← isOwn symbol.constant) && (← getConstInfo symbol.constant) matches .defnInfo _ then
+  if (← isOfProject symbol.constant) && (← getConstInfo symbol.constant) matches .defnInfo _ then
     lambdaTelescope symbol.function fun variables call => do
       let some equation ← getUnfoldEqnFor? symbol.constant (nonRec := true) | return
       let type := (← getConstVal equation).instantiateTypeLevelParams call.getAppFn.constLevels!
@@ -130,7 +125,7 @@ initialize registerQuery "signature" fun _ goal? => do
     return Json.mkObj [
       ("constant", toString (privateToUserName symbol.constant)),
       ("arguments", toJson (symbol.arguments.map types.idxOf)), ("result", toJson (types.idxOf symbol.result)),
-      ("own", (← isOwn symbol.constant) && !info.isCtor),
+      ("own", (← isOfProject symbol.constant) && !info.isCtor),
       ("constructs", info.isCtor || symbol.arguments.isEmpty)]
   return Json.mkObj [
     ("types", toJson (← types.mapM fun type => return (← ppExpr type).pretty (width := 100000))),
