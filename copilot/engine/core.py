@@ -70,13 +70,13 @@ class Engine:
     ) -> None:
         self.workspace = Workspace(on_status)
         self.retrievers = Retrievers(on_index)
+        self._crashers = Crashers()
         self.sources = sources or [
             *open_sources(self.retrievers, without),
-            *([] if Lemmas.name in without else [Lemmas()]),
+            *([] if Lemmas.name in without else [Lemmas(self._crashers)]),
         ]
         for source in self.sources:
             source.on_problem = on_problem
-        self._crashers = Crashers()
         self.on_search: Callable[[Search], None] = lambda _: None
         """Sees each finished search, for learning how to order the next ones."""
 

@@ -131,6 +131,8 @@ class _Theory:
 
     async def add(self, lemma: Lemma, seconds: float) -> bool | None:
         """Whether it was proved. None if it needs no induction, and so tells nothing new."""
+        if not self.has_time:
+            return False
         state = self._goal.state if self._goal else self._situation.goal.state
         asking = f"have {lemma.name} {lemma.statement} := ?_"
         (outcome,) = await self._site.screen(state, [(asking, RERUN_SECONDS)])
@@ -198,7 +200,8 @@ class Lemmas(Source):
     in_background = True
     waits_seconds = 0.6
 
-    def __init__(self) -> None:
+    def __init__(self, crashers: Crashers) -> None:
+        self._crashers = crashers
         self._sources = [Automation(), Structure(), Inductions(None, eager=True)]
 
     async def propose(self, situation: Situation) -> Iterable[Candidate]:
@@ -207,6 +210,9 @@ class Lemmas(Source):
         if situation.previous or situation.typed or not recursive:
             return []
         if not scope.has_plugin or CONJECTURES in scope.off:
+            return []
+        # Its own searches cannot tell which tactic ended Lean, so they do not get a second go.
+        if situation.site.visits[0].goals[0].key in self._crashers.holes:
             return []
         theory = _Theory(situation, self._sources)
         with contextlib.suppress(RefusedError):
