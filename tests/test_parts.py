@@ -29,6 +29,7 @@ BROKEN = {
         '  return Lean.toJson [("n", "7")]',
     ),
     parts.QUERIES: ("does not run", 'builtin_initialize throw (.userError "no such hook")'),
+    parts.CONJECTURES: ("answers wrongly", "def registersNothing := 1"),
     parts.AUDIT: (
         "hangs",
         'import Tactful.Requests\ninitialize Tactful.register "audit" fun _ _ _ => do\n'
@@ -114,7 +115,7 @@ def test_doctor_says_what_is_off_and_why(sources, tactful, tmp_path):
 
 
 def test_a_module_that_lean_has_moved_is_found(sources, toolchain):
-    change(sources / "Tactful" / "Refute.lean", "Lean.Meta.AppBuilder", "Lean.Meta.Moved")
+    change(sources / "Tactful" / "Refute.lean", "Lean.Util.ForEachExpr", "Lean.Meta.Moved")
     assert not build_library(toolchain, PLUGIN).off
 
 

@@ -110,6 +110,7 @@ class EditSite:
         self.scope = Scope(worker.project, worker.path, before, header(text).imports, None)
         self._harmless = self._cut(_without_effects(text)[0])
         self._questions = Questions(worker, self._turn, self._harmless[: len(before)])
+        self._has_bullets = "Init" in self.scope.imports  # A `prelude` may come before them.
         self.visits: tuple[Visit, ...] = ()
         self.baseline = Verdict(command, ())
         if start == stop:
@@ -163,7 +164,8 @@ class EditSite:
         """The edit that runs a script in the hole, and the place at which its goals are left."""
         takes_all = self._text[slice(*self._hole)] == "skip"
         # Unlike `focus`, a bullet lets Lean reuse the steps that the last edit had too.
-        opener = "(by" if self._is_term else "(" if takes_all else "(\n ·"
+        focusing = "(\n ·" if self._has_bullets else "(focus"
+        opener = "(by" if self._is_term else "(" if takes_all else focusing
         before = f"{opener}\n{indent(script, '  ')}\n  "
         return Edit(*self._hole, before + "skip\n  all_goals sorry)"), self._hole[0] + len(before)
 
@@ -215,7 +217,7 @@ class EditSite:
         outcomes: list[Outcome] = []
         deadline = time.monotonic() + budget
         refused = {tactic for tactic, _ in scripts if not (trusted or is_safe(tactic, self._text))}
-        together = 0 if state in self._linked else MOST_TACTICS
+        together = MOST_TACTICS if self._has_bullets and state not in self._linked else 0
         while waiting := scripts[len(outcomes) :]:
             some = [one for one in waiting if one[0] not in refused][: together or 1]
             left = deadline - time.monotonic()

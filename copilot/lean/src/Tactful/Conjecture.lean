@@ -152,7 +152,8 @@ private partial def onValues (function : Expr) (variables : Array Expr := #[]) :
   | .lam name type body _ =>
     withLocalDeclD name (if type.isProp then mkConst ``Bool else type) fun x => do
       onValues (body.instantiate1 (← if type.isProp then mkEq x (toExpr true) else pure x)) (variables.push x)
-  | body => mkLambdaFVars variables (← if ← isProp body then mkDecide body else pure body)
+  | body =>
+    if ← isProp body then mkLambdaFVars variables (← mkDecide body) else mkLambdaFVars variables body
 
 /-- A term as constructors and numbers. It fails on one that is stuck or large. -/
 private partial def normal (e : Expr) : StateRefT Nat MetaM Expr := do
@@ -162,7 +163,7 @@ private partial def normal (e : Expr) : StateRefT Nat MetaM Expr := do
   let info ← getConstInfoCtor e.getAppFn.constName!
   let mut value := mkAppN e.getAppFn (e.getAppArgs.take info.numParams)
   for field in e.getAppArgs.extract info.numParams do
-    value := value.app (← if !field.isApp && field.isLit || (← isProof field) then pure field else normal field)
+    value := value.app (← (if field.isLit || (← isProof field) then pure field else normal field))
   if let .app (.const ``Nat.succ _) (.lit (.natVal n)) := value then return mkRawNatLit (n + 1)
   return value
 

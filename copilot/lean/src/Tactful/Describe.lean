@@ -114,7 +114,7 @@ private def definitions (target : Expr) (used direct : List Name) (terms : Array
     let applications := if recursive then terms.filter (·.isAppOf name) else #[]
     let calls ← (applications.take 3).mapM fun call => do (← explicitArguments call).mapM oneLine
     return Json.mkObj [
-      ("name", ← written name), ("constant", toString name), ("origin", ← if operations.contains name then pure "file" else origin name),
+      ("name", ← written name), ("constant", toString name), ("origin", ← (if operations.contains name then pure "file" else origin name)),
       ("recursive", recursive), ("in_target", target.getUsedConstants.contains name),
       ("loops", ((← getConstInfo name).value?.map (·.getUsedConstants)).any
         (·.any [``ForIn.forIn, ``List.foldl, ``Array.foldl].contains)),

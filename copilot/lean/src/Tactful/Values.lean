@@ -77,7 +77,8 @@ partial def sample (literals : Array Nat) (size : Nat) (type : Expr) (edges := 0
   if let .forallE _ domain range _ := unfolded then
     if range.hasLooseBVars then throwError "dependent function"
     let result := if range.isProp then mkConst ``Bool else range
-    let mut body ← if domain == result && (← below 2) == 0 then pure (.bvar 0) else sample literals size result edges
+    let plain ← if domain == result && (← below 2) == 0 then pure (.bvar 0) else sample literals size result edges
+    let mut body := plain
     if domain.isConstOf ``Nat && (← below 4) > 0 then
       let test := mkApp2 (mkConst ``Nat.beq) (mkApp2 (mkConst ``Nat.mod) (.bvar 0) (mkNatLit 2)) (mkNatLit (← below 2))
       body := mkApp4 (mkConst ``cond [← getLevel result]) result test body (← sample literals size result edges)
