@@ -151,7 +151,7 @@ private partial def onValues (function : Expr) (variables : Array Expr := #[]) :
   match function with
   | .lam name type body _ =>
     withLocalDeclD name (if type.isProp then mkConst ``Bool else type) fun x => do
-      onValues (body.instantiate1 (← if type.isProp then mkEq x (toExpr true) else pure x)) (variables.push x)
+      onValues (body.instantiate1 (← (if type.isProp then mkEq x (toExpr true) else pure x))) (variables.push x)
   | body =>
     if ← isProp body then mkLambdaFVars variables (← mkDecide body) else mkLambdaFVars variables body
 
