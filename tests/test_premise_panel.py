@@ -32,6 +32,8 @@ def folder(tmp_path_factory):
         ("(a b : Nat) (h : a + b < 5) : b + a < 5", "Nat.add_comm", "Nat.mul_comm"),
         ("(a : Nat) : a = a ∧ twice a < 9", "twice_def twice", "Nat.mul_comm Nat.gcd_self"),
         ("(a : Nat) : (fun n => twice n) a < 9", "twice_def", "Nat.mul_comm"),
+        (": ∀ a : Nat, a = a", "", "Nat.add_zero twice_def"),
+        (": ∀ a : Nat, a + 0 = a", "Nat.add_zero", "Nat.mul_comm"),
         (": twice 1 = 2", "", "Nat.mul_one Nat.sub_zero"),
         (": 2 + 2 = 4", "", "Nat.zero_add Nat.add_zero Nat.mul_two"),
         (": 2 + 3 = 3 + 2", "Nat.add_comm", "Nat.zero_add"),

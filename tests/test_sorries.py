@@ -193,6 +193,33 @@ def test_whatever_changes_the_meaning_ends_the_mark(view, tmp_path, above, befor
     assert not view.row("t")["insertable"]
 
 
+COUNT = "def n := Id.run do\n  let mut x := 0\n  if x > 0 then\n    x := 9\n    x := 4\n  pure x\n"
+BOTH = "def A.n := 3\ndef B.n := 4\n"
+
+
+@pytest.mark.parametrize(
+    ("text", "before", "after", "meanwhile"),
+    [
+        (COUNT + "theorem t", "    x := 4", "  x := 4", CHECKING),
+        (BOTH + "theorem A.t", "A.t", "B.t", CHECKING),
+        # The text takes this `open` for part of the proof above, and only Lean knows better.
+        (BOTH + "theorem x : True := trivial\n  open A\ntheorem t", "open A", "open B", "false"),
+    ],
+)
+def test_a_statement_that_has_become_true_loses_its_mark(
+    view, tmp_path, text, before, after, meanwhile
+):
+    # Marks are kept by statement, and no other case may lend this one a proof.
+    view.open(path := tmp_path / "A.lean", f"{text} : n + {len(text)} = 4 + {len(text)} := sorry\n")
+    view.check(search=True)
+    assert view.says("t") == "false"
+    view.edit(path, before, after)
+    assert view.says("t") == meanwhile
+    view.check()
+    view.check(search=True)
+    assert view.says("t") == PROVABLE
+
+
 def test_marks_survive_the_filling_of_a_neighbour(view, shop, toolchain):
     assert view.insert(shop, "cheap") is None
     assert view.looks() == MARKED[1:]

@@ -34,7 +34,7 @@ class _Control:
 
     @staticmethod
     async def of(site: Site, goal: Subgoal) -> "_Control":
-        scripts = [(script, SECONDS) for script in (*_PLAIN, "rfl")]
+        scripts = [(script, SECONDS) for script in (*_PLAIN, "rfl", "(intros; rfl)")]
         left = [outcome.goals for outcome in await site.screen(goal.state, scripts, first=False)]
         closed = [_closes(goals, goal) for goals in left]
         return _Control(site, goal, _keys(left[0]), any(closed[: len(_PLAIN)]), any(closed))

@@ -19,15 +19,27 @@ from copilot.project.fingerprint import Imports, digest
 from copilot.results import Result
 
 
+def _layout(code: str) -> list[str]:
+    """Indentation decides which block a line is in, as in `do` and `match`."""
+    return re.findall(r"\n( *)\S", code)
+
+
 @dataclass(frozen=True, eq=False)
 class _Part:
     """An import, or the text above a declaration."""
 
     passages: Sequence[Passage]
+    code: str
 
     @cached_property
     def meaning(self) -> str:
-        return digest([one.meaning for one in self.passages if one.meaning])
+        return digest(
+            [
+                (one.meaning, [] if one.theorem else _layout(self.code[one.start : one.stop]))
+                for one in self.passages
+                if one.meaning
+            ]
+        )
 
     @cached_property
     def theorems(self) -> list[Theorem]:
@@ -41,7 +53,8 @@ class _Part:
 class _Reading:
     def __init__(self, text: str) -> None:
         self.passages, self.digest = Passages(text), digest(text)
-        self.whole, self.imports = _Part(self.passages.all), header(text).imports
+        self.whole = _Part(self.passages.all, self.passages.code)
+        self.imports = header(text).imports
 
 
 _readings: dict[Path, _Reading] = {}
@@ -111,16 +124,18 @@ def settings_at(
 
     def at(offset: int) -> Setting:
         number = bisect_right(passages.all, offset, key=lambda one: one.start) - 1
-        own, above = passages.all[number], _Part(passages.all[:number])
+        own, above = passages.all[number], _Part(passages.all[:number], passages.code)
         source = passages.code[own.named : own.stop]
         before, after = passages.digest(own.named, offset), passages.digest(offset, own.stop)
-        layout = re.findall(r"\n( *)\S", source)
+        # `theorem A.t` reads its statement in the namespace `A`.
+        namespace = re.findall(r"(\S+)\.[^\s.]+$", passages.code[own.start : own.named])
+        layout = _layout(source)
         return Setting(
             digest(exact_imports, text[: own.reach], offset),
             own.statement,
             before,
             after,
-            digest(frame_imports, above.meaning, own.meaning, before, after, layout),
+            digest(frame_imports, above.meaning, own.meaning, namespace, before, after, layout),
             frozenset(name_parts(source)),
             (*parts, above),
         )

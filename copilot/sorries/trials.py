@@ -42,16 +42,17 @@ class Trial:
     async def _rechecked(self, one: Marked, hole: Hole) -> Result:
         workspace, refuted = self._engine.workspace, self._false.lemmas
         found, _ = await recheck(workspace, self._path, self._text, hole, one.leads, refuted)
-        # To find no counterexample in the time that there is does not make a statement true.
-        if found == NO_MARK and one.mark and one.mark.refutation:
-            return one.mark
         return found if is_finding(found) else NO_MARK
 
-    async def _result(self, one: Marked) -> Result:
+    async def _result(self, one: Marked) -> Result | None:
+        """None if Lean has neither confirmed nor overruled the mark."""
         hole = Hole(one.gap.start, one.gap.stop, "sorry")
         if self._false.reach(hole.start):
             return Result(remark=AFTER_FALSE)
         known = await self._rechecked(one, hole) if one.leads else one.mark or NO_MARK
+        # To find no counterexample in the time that there is does not make a statement true.
+        if not self._seconds and known == NO_MARK and one.mark and one.mark.refutation:
+            return None
         if not self._seconds or (is_finding(known) and known.kind != "conditional"):
             return known
         effort, refuted = Effort(self._seconds, alternatives=False), self._false.lemmas
@@ -76,8 +77,8 @@ class Trial:
                     result = await self._result(one)
                 except WorkerLostError as loss:
                     result = Result(remark=str(loss))
-                if await asyncio.to_thread(self._is_current, start, setting):
+                if result and await asyncio.to_thread(self._is_current, start, setting):
                     self._marks.record(setting, result)
                 on_done()
-            if result and result.refutation:
+            if (result := result or one.mark) and result.refutation:
                 self._false.note(command_at(commands, start), start, result.refutation)
