@@ -120,6 +120,8 @@ async function photograph(shade: string, theme: string): Promise<void> {
 
     await editor.open("Sublists.lean");
     await editor.waitForGhostProof();
+    await editor.press("Escape");
+    await editor.command("View: Close Editors in Other Groups");
     await editor.command("Tactful: Search Premises");
     await editor.panel.locator(".insert").first().waitFor();
     await widenSideBar(editor);

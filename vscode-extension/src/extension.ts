@@ -20,7 +20,6 @@ export function activate(context: vscode.ExtensionContext): void {
   const offers = new Offers();
   const firstRun = new FirstRun(context, log);
   const sidecar = (running = new Sidecar(log, offers, () => firstRun.findProgram()));
-  const ghostText = new GhostText(sidecar, context.extension.id);
   const panel = new PremisePanel(sidecar, context.extensionUri);
   const sorries = new SorriesView(sidecar);
   const leftovers = new LeftoversView();
@@ -28,7 +27,7 @@ export function activate(context: vscode.ExtensionContext): void {
   const atCursor = (action: (sidecar: Sidecar, place: Place) => Promise<void>) => () => {
     const place = Place.atCursor();
     if (!place) throw new Error("Open a Lean file that is saved on disk first.");
-    return action(sidecar, place).finally(() => ghostText.restore());
+    return action(sidecar, place);
   };
   const commands: Record<string, () => unknown> = {
     suggest: atCursor(pickSuggestion),
@@ -50,7 +49,7 @@ export function activate(context: vscode.ExtensionContext): void {
     panel,
     sorries,
     leftovers,
-    ghostText,
+    new GhostText(sidecar, context.extension.id),
     registerHover(sidecar, offers),
     registerStatusItem(sidecar),
     ...Object.entries(commands).map(([name, run]) =>

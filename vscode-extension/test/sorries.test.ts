@@ -53,10 +53,9 @@ const row = (label: string) =>
   editor.page.getByRole("treeitem").filter({ has: editor.page.getByText(label, { exact: true }) });
 const says = (label: string, text: string | RegExp) => row(label).filter({ hasText: text });
 
-async function insertProof(label: string): Promise<void> {
+async function clickInsertProof(label: string): Promise<void> {
   await row(label).hover();
   await row(label).getByRole("button", { name: "Insert Proof" }).click();
-  await row(label).waitFor({ state: "hidden" });
 }
 
 describe("the Sorries view", () => {
@@ -111,7 +110,8 @@ describe("the Sorries view", () => {
   });
 
   scenario("Insert Proof says that a proof is conditional, and is one undo step", async () => {
-    await insertProof("leaning");
+    await clickInsertProof("leaning");
+    await row("leaning").waitFor({ state: "hidden" });
     await editor.notification("The proof of leaning uses gap, which is not proved").waitFor();
     await says("twice", PROVABLE).waitFor();
     await editor.press("Control+z");
@@ -143,5 +143,12 @@ describe("the Sorries view", () => {
     await editor.open("Shop/Prices.lean");
     await editor.press("Control+z");
     for (const label of ["fee_small", "more", "twice"]) await says(label, PROVABLE).waitFor();
+  });
+
+  scenario("Insert Proof says why it inserts nothing", async () => {
+    fs.rmSync(editor.path(".lake/build"), { recursive: true });
+    await says("Not checked", "lake build").waitFor();
+    await clickInsertProof("twice");
+    await editor.notification(/Nothing was inserted in twice: .*lake build/).waitFor();
   });
 });

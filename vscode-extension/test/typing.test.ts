@@ -23,6 +23,11 @@ const editor = new Editor({
     "Sorry.lean": "theorem t (𝓍 b : Nat) (h : 𝓍 < b) : 𝓍 ≤ b := by so‸rry -- (why) $1 ${x} \\}\r\n",
     "New.lean": "‸",
     "Hasty.lean": `${DOUBLE}theorem t (n : Nat) : double n = 2 * n := by\n  sorry‸\n`,
+    "Lines.lean":
+      `${DOUBLE}theorem t («\${n}» : Nat) :\n    double «\${n}» = 2 * «\${n}» := by\n  sorry‸ -- $1 \\}\n`.replaceAll(
+        "\n",
+        "\r\n",
+      ),
     "Word.lean": ONE_SORRY,
     "Typed.lean": "theorem t (f : Nat → Nat) (𝓱 : f 0 = f 1) : f 1 = f 0 := by\n  ‸\n",
     "Keys.lean": "theorem t (p q : Prop) (h : p) : p ∨ q := by\n  ‸\n",
@@ -32,6 +37,7 @@ const editor = new Editor({
     "Leaning.lean": `${GAP}theorem t : k = 7 ∧ 0 < 1 := by\n  sorry‸\n\n${LONG} : k = 7 := by sorry`,
     "False.lean": `theorem t (n : Nat) : n < 3 := by\n  sorry‸\n\n${LONG} (m : Nat) : m < 2 := by sorry\n`,
     "Restart.lean": ONE_SORRY,
+    "Away.lean": ONE_SORRY,
     "project/lakefile.toml": 'name = "demo"\ndefaultTargets = ["Base"]\n\n[[lean_lib]]\nname = "Base"\n',
     "project/Base.lean": "def answer : Nat := 1\n",
     "project/Use.lean": "import Base\n\ntheorem t : answer = 1 := by\n  ‸sorry\n",
@@ -131,6 +137,18 @@ describe("while typing", () => {
     await editor.line(/--/).waitFor({ state: "hidden" });
     assert.equal(await editor.line(/induction/).count(), 1);
     await assertOneUndoRestores(editor, "Hasty.lean");
+  });
+
+  scenario("a proof of several lines keeps the file's line ends, through undo and redo", async () => {
+    await editor.open("Lines.lean");
+    await editor.acceptGhostProof();
+    const text = await assertProved(editor, "Lines.lean");
+    assert.match(text, / -- \$1 \\\}\r\n$/);
+    assert.doesNotMatch(text, /[^\r]\n/);
+    assert.equal(await editor.notification(/Lean (has not )?checked/).count(), 0);
+    await assertOneUndoRestores(editor, "Lines.lean");
+    await editor.press("Control+Shift+z");
+    await editor.saved("Lines.lean", (now) => now === text);
   });
 
   scenario("the key for one word accepts the whole suggestion", async () => {
@@ -277,6 +295,26 @@ describe("while typing", () => {
     await editor.press("End", "Control+ArrowLeft");
     await editor.waitForGhostProof();
     assert.equal(await counterexample(), undefined);
+  });
+
+  scenario("ghost text stays while the focus is elsewhere, unless it is withdrawn meanwhile", async () => {
+    await editor.open("Away.lean");
+    const proof = await settledGhostText();
+    await editor.press("F1");
+    await editor.pickRows.first().waitFor();
+    await sleep(300);
+    await editor.press("Escape");
+    assert.equal(await editor.ghostText(), proof);
+    await editor.infoview.click();
+    await sleep(300);
+    assert.equal(await editor.ghostText(), proof);
+    await editor.command("Tactful: Pause");
+    await editor.waitForStatus("paused");
+    await editor.page.getByRole("tab", { name: /Away/ }).click();
+    await editor.ghost.first().waitFor({ state: "hidden" });
+    await editor.command("Tactful: Resume");
+    await editor.acceptGhostProof();
+    await assertProved(editor, "Away.lean");
   });
 
   scenario("ghost text returns after Restart, without a move", async () => {

@@ -132,8 +132,6 @@ document.addEventListener("keydown", (event) => {
   next.focus();
 });
 
-window.addEventListener("focus", () => send({ kind: "focused" }));
-
 // The second click of a double click would act again, or on a row that has moved there since, and would
 // take the focus back from the editor.
 let onButton = false;

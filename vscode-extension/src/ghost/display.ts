@@ -1,4 +1,9 @@
-/** Makes the editor show one suggestion as ghost text, without its asking any other provider. */
+/**
+ * Makes the editor show one suggestion as ghost text, without its asking any other provider.
+ *
+ * No extension hears that the editor has lost the focus, so a `sorry` would stay struck out with nothing after
+ * it. The manifest's default for `editor.inlineSuggest.keepOnBlur` keeps the ghost text too.
+ */
 import * as vscode from "vscode";
 import { Place } from "../place";
 import { LEAN, type Suggestion } from "../protocol";
@@ -6,6 +11,8 @@ import { type Ghost, registerAcceptanceCheck, toGhost } from "./acceptance";
 
 export class GhostDisplay implements vscode.InlineCompletionItemProvider, vscode.Disposable {
   private shown: (Ghost & { place: Place }) | undefined;
+  /** It was withdrawn while no text editor was active to take the command, so the next one is told. */
+  private lingers = false;
   private registration: vscode.Disposable | undefined;
   private readonly check = registerAcceptanceCheck();
   private readonly struck = vscode.window.createTextEditorDecorationType({
@@ -56,8 +63,9 @@ export class GhostDisplay implements vscode.InlineCompletionItemProvider, vscode
   }
 
   hide(): void {
-    if (!this.shown) return;
+    if (!this.shown && !this.lingers) return;
     this.shown = undefined;
+    this.lingers = !vscode.window.activeTextEditor;
     this.strike(undefined);
     void vscode.commands.executeCommand("editor.action.inlineSuggest.hide");
     void vscode.commands.executeCommand("setContext", "tactful.hasGhostText", false);

@@ -41,16 +41,14 @@ export class GhostText implements vscode.Disposable {
       vscode.commands.registerCommand("tactful.nextGhostText", () => this.cycle(1)),
       vscode.commands.registerCommand("tactful.previousGhostText", () => this.cycle(-1)),
       onDidChangePlace(() => this.follow()),
-      vscode.window.onDidChangeWindowState(({ focused }) => {
-        if (focused) this.restore();
-      }),
       sidecar.onDidOutdateAnswers(() => this.dismiss()),
       sidecar.onDidBecomeUsable(() => {
         if (!this.current?.alternatives[0]?.closes) this.ask();
       }),
       sidecar.onDidAdvanceSearch((result) => {
         const { current } = this;
-        if (current?.place.matches(result, current.result.range)) this.take(current.place, result);
+        if (!current?.place.equals(restingPlace())) return;
+        if (current.place.matches(result, current.result.range)) this.take(current.place, result);
       }),
     );
   }
@@ -59,17 +57,17 @@ export class GhostText implements vscode.Disposable {
     this.subscriptions.dispose();
   }
 
-  /** Shows again what the editor hid when it lost the focus, if it is still for the cursor's place. */
-  restore(): boolean {
-    if (!this.current?.place.equals(restingPlace())) return false;
-    this.draw();
-    return true;
-  }
-
   private follow(): void {
-    if (this.restore()) return;
-    this.dismiss();
-    this.ask();
+    // In a tab such as the Infoview no command reaches the ghost text, so it stays with its struck-out sorry.
+    if (!vscode.window.activeTextEditor) {
+      this.search.dispose();
+    } else if (this.current?.place.equals(restingPlace())) {
+      this.draw();
+      if (this.current.result.searching) this.ask();
+    } else {
+      this.dismiss();
+      this.ask();
+    }
   }
 
   private ask(): void {

@@ -39,5 +39,4 @@ export interface RowClick {
   module: string;
 }
 
-export type FromPage =
-  { kind: "ready"; query: string } | { kind: "search"; query: string } | { kind: "focused" } | RowClick;
+export type FromPage = { kind: "ready"; query: string } | { kind: "search"; query: string } | RowClick;

@@ -92,9 +92,6 @@ export class PremisePanel implements vscode.WebviewViewProvider, vscode.Disposab
       if (message.kind === "ready" && this.wantsFocus) this.post({ kind: "focus" });
       this.query = message.query.trim();
       this.refresh(TYPING_MS);
-    } else if (message.kind === "focused") {
-      // The editor hides ghost text when it loses the focus, but would leave the sorry struck out.
-      void vscode.commands.executeCommand("tactful.dismissGhostText");
     } else {
       this.act(message).catch(warnOfFailure);
     }

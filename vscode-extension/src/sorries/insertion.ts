@@ -39,7 +39,8 @@ export async function insertProofs(sidecar: Sidecar, uri: string, position?: Pos
   const result = await withProgress(sidecar, title, (workDoneToken, token) =>
     sidecar.request(editsRequest, { textDocument: { uri }, position, workDoneToken }, token),
   );
-  if (!result || !(await apply(result.files))) return;
+  // The editor reports an edit of nothing as one that failed, which would hide the sidecar's reason.
+  if (!result || (result.files.length > 0 && !(await apply(result.files)))) return;
   const { files, warning } = result;
   const proofs = count(files.flatMap(({ edits }) => edits).length, "proof");
   const done = position || files.length === 0 ? "" : `Inserted ${proofs} in ${count(files.length, "file")}.`;
