@@ -77,7 +77,8 @@ class Trial:
                     result = await self._result(one)
                 except WorkerLostError as loss:
                     result = Result(remark=str(loss))
-                if result and await asyncio.to_thread(self._is_current, start, setting):
+                is_current = await asyncio.to_thread(self._is_current, start, setting)
+                if result and is_current:
                     self._marks.record(setting, result)
                 on_done()
             if (result := result or one.mark) and result.refutation:

@@ -298,6 +298,7 @@ describe("while typing", () => {
   });
 
   scenario("ghost text stays while the focus is elsewhere, unless it is withdrawn meanwhile", async () => {
+    const askedBefore = rivalRequests().length;
     await editor.open("Away.lean");
     const proof = await settledGhostText();
     await editor.press("F1");
@@ -312,6 +313,7 @@ describe("while typing", () => {
     await editor.waitForStatus("paused");
     await editor.page.getByRole("tab", { name: /Away/ }).click();
     await editor.ghost.first().waitFor({ state: "hidden" });
+    assert.deepEqual(rivalRequests().slice(askedBefore), []);
     await editor.command("Tactful: Resume");
     await editor.acceptGhostProof();
     await assertProved(editor, "Away.lean");
@@ -332,10 +334,13 @@ describe("while typing", () => {
     lake(editor.path("project"), "build");
     await editor.waitForGhostProof();
     await editor.waitForStatus("ready");
+    // Users build in a terminal, so the editor does not have the focus.
+    await editor.press("Control+Shift+e");
     editor.write("project/Base.lean", "def answer : Nat := 2\n");
     lake(editor.path("project"), "build");
     await until("the refutation", counterexample);
-    assert.equal(await editor.ghostText(), "");
+    await editor.ghost.first().waitFor({ state: "hidden" });
+    await editor.press("Control+1");
   });
 
   scenario("the other provider was never asked explicitly, as its own key does ask it", async () => {

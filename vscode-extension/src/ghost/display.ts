@@ -9,6 +9,8 @@ import { Place } from "../place";
 import { LEAN, type Suggestion } from "../protocol";
 import { type Ghost, registerAcceptanceCheck, toGhost } from "./acceptance";
 
+const HIDE_COMMAND = "editor.action.inlineSuggest.hide";
+
 export class GhostDisplay implements vscode.InlineCompletionItemProvider, vscode.Disposable {
   private shown: (Ghost & { place: Place }) | undefined;
   /** It was withdrawn while no text editor was active to take the command, so the next one is told. */
@@ -47,6 +49,10 @@ export class GhostDisplay implements vscode.InlineCompletionItemProvider, vscode
     if (editor?.options.insertSpaces === false) editor.options = { insertSpaces: true };
     this.shown = { ...toGhost(place, suggestion), place };
     void vscode.commands.executeCommand("setContext", "tactful.hasGhostText", true);
+    await this.haveEditorAsk();
+  }
+
+  private async haveEditorAsk(): Promise<void> {
     // The editor asks only once for a version and position, unless it meets a new provider.
     const earlier = this.registration;
     this.registration = vscode.languages.registerInlineCompletionItemProvider(LEAN, this);
@@ -62,13 +68,21 @@ export class GhostDisplay implements vscode.InlineCompletionItemProvider, vscode
     }
   }
 
-  hide(): void {
+  async hide(): Promise<void> {
     if (!this.shown && !this.lingers) return;
     this.shown = undefined;
     this.lingers = !vscode.window.activeTextEditor;
     this.strike(undefined);
-    void vscode.commands.executeCommand("editor.action.inlineSuggest.hide");
+    void vscode.commands.executeCommand(HIDE_COMMAND);
     void vscode.commands.executeCommand("setContext", "tactful.hasGhostText", false);
+    // That command reaches only an editor with the focus. Any other has to ask, and get nothing.
+    await this.haveEditorAsk();
+    this.stopAsking();
+  }
+
+  /** An editor that has asked once would ask every provider at the next change, such as an undo. */
+  private stopAsking(): void {
+    if (!this.shown) void vscode.commands.executeCommand(HIDE_COMMAND);
   }
 
   private strike(range: vscode.Range | undefined): void {

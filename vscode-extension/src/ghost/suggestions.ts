@@ -100,8 +100,8 @@ export class GhostText implements vscode.Disposable {
 
   private draw(): void {
     const { place, shown, result } = this.current ?? {};
-    if (place && shown) this.display.show(place, shown).catch((error: unknown) => this.log(error));
-    else this.display.hide();
+    const drawing = place && shown ? this.display.show(place, shown) : this.display.hide();
+    drawing.catch((error: unknown) => this.log(error));
     if (place && result?.range && result.counterexample) {
       this.counterexample.show(place, toRange(result.range), result.counterexample);
     } else {
