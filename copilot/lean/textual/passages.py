@@ -10,6 +10,11 @@ from copilot.lean.textual.source import Heading, code, headings, without_body
 _TOKEN = re.compile(r"""[\w']+|"+|\S""")
 _THEOREMS = ("theorem", "lemma", "example")
 _SORRY = re.compile(r"\b(?:sorry|admit|stop)\b")
+# Before `in`, some of these are tactics.
+_COMMAND = (
+    r"(?:open|set_option|variable|include|omit|export|attribute|universe|local|scoped|notation"
+    r"|infix[lr]?|prefix|postfix|macro|macro_rules|syntax|elab|deriving)\s(?!.*\bin\b)"
+)
 
 
 @dataclass(frozen=True)
@@ -86,7 +91,7 @@ class Passages:
             return [Passage(start, reach, reach, named, statement, self.digest(start, reach))]
         # A line that is indented no further than the theorem may be a command, such as `open`.
         indent = len(re.split(r"[^ ]", self.text[start:keyword], maxsplit=1)[0])
-        after = re.compile(rf"\n {{0,{indent}}}[^\s|]").search(self.code, value, reach)
+        after = re.compile(rf"\n(?: {{0,{indent}}}[^\s|]|\s*{_COMMAND})").search(self.code, value, reach)
         stop = self._end(start, after.start()) if after else reach
         theorem = Theorem(
             (heading.name or "").rpartition(".")[2],
