@@ -91,7 +91,9 @@ class Passages:
             return [Passage(start, reach, reach, named, statement, self.digest(start, reach))]
         # A line that is indented no further than the theorem may be a command, such as `open`.
         indent = len(re.split(r"[^ ]", self.text[start:keyword], maxsplit=1)[0])
-        after = re.compile(rf"\n(?: {{0,{indent}}}[^\s|]|\s*{_COMMAND})").search(self.code, value, reach)
+        after = re.compile(rf"\n(?: {{0,{indent}}}[^\s|]|\s*{_COMMAND})").search(
+            self.code, value, reach
+        )
         stop = self._end(start, after.start()) if after else reach
         theorem = Theorem(
             (heading.name or "").rpartition(".")[2],
