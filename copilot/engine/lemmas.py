@@ -215,7 +215,7 @@ class Lemmas(Source):
         if situation.site.visits[0].goals[0].key in self._crashers.holes:
             return []
         theory = _Theory(situation, self._sources)
-        with contextlib.suppress(RefusedError):
+        with contextlib.suppress(RefusedError, TimeoutError):
             if script := await self._explore(theory, await Signature.of(scope, goal)):
                 return [Candidate(script, rules.LEMMA, 1.0, 0.0, 1.0, RERUN_SECONDS)]
         steps = "\n".join(await theory.steps(theory.proved[:MOST_SHOWN_LEMMAS]))

@@ -1,5 +1,6 @@
 """The functions of a goal, and terms made of them, whose values and text Lean gives."""
 
+import asyncio
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -7,6 +8,8 @@ from functools import cached_property
 from copilot.lean.goals import Goal
 from copilot.lean.scope import Scope
 
+# Heartbeats do not count the digits of a number, so only the clock stops one that keeps squaring.
+VALUES_SECONDS = 4.0
 FALSE, TRUE = 0, 1
 Values = tuple[int | None, ...]
 """For each test a hash of the value, or None where Lean could not reduce the term."""
@@ -103,10 +106,14 @@ class Signature:
         return self.types[type_] in ("Prop", "Bool")
 
     async def values(self, terms: Sequence[Expression], tests: Sequence[int]) -> list[Values]:
-        """A test's number decides the values of all variables, the goal's own too."""
+        """A test's number decides the values of all variables, the goal's own too.
+
+        Raises `TimeoutError` if that takes too long.
+        """
         numbers, rows = _rows(terms)
         params = {"rows": rows, "tests": list(tests)}
-        answer = await self.scope.call("evaluate", params, self.goal) if rows else []
+        async with asyncio.timeout(VALUES_SECONDS):
+            answer = await self.scope.call("evaluate", params, self.goal) if rows else []
         return [tuple(test[numbers[term]] for test in answer) for term in terms]
 
     async def texts(

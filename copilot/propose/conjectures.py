@@ -26,6 +26,8 @@ TESTS = range(12)
 FURTHER_TESTS = range(12, 36)
 MOST_LEFT_SIDES = 24
 MOST_RIGHT_SIDES = 6000
+# Of one function. Their number is exponential in its arity.
+MOST_SMALL_CALLS = 1000
 MOST_DISTANCE = 2
 _CONNECTIVES = ("And", "Or", "Not", "Iff")
 
@@ -151,7 +153,8 @@ class Explorer:
         variables = sorted(left.variables, key=lambda it: (it.type, it.number))
         atoms: list[Expression] = [*variables]
         atoms += [Call(symbol) for symbol in self._symbols if not symbol.arguments]
-        calls = [call for call in _calls(self._symbols, atoms) if call.variables]
+        each = (itertools.islice(_calls([it], atoms), MOST_SMALL_CALLS) for it in self._symbols)
+        calls = [call for some in each for call in some if call.variables]
         terms = [*atoms, *sorted(calls, key=lambda call: (call.size, -len(call.variables)))]
         distinct: dict[object, Expression] = {}
         for term, values in zip(terms, await self._of(terms, TESTS), strict=True):
@@ -245,6 +248,9 @@ class Explorer:
             yield conjecture
 
     async def _conjectures(self) -> AsyncIterator[Conjecture]:
+        # Lean limits the exponent of a power, but a shift by a large number ends its process.
+        if any(it.constant.lower().endswith("shiftleft") for it in self._signature.symbols):
+            return
         for left in itertools.islice(_left_sides(self._signature, self._instead), MOST_LEFT_SIDES):
             if set((await self._of([left], TESTS))[0]) == {None}:
                 if untested := self._preserved(left):

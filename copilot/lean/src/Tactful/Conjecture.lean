@@ -160,7 +160,8 @@ private partial def normal (e : Expr) : StateRefT Nat MetaM Expr := do
   if (← modifyGet fun size => (size, size + 1)) > 120 then throwError "too large"
   let e ← withTransparency .all (whnf e)
   if e.isLit || e.isConstOf ``Nat.zero then return if e.isLit then e else mkRawNatLit 0
-  let info ← getConstInfoCtor e.getAppFn.constName!
+  let .const head _ := e.getAppFn | throwError "stuck"
+  let info ← getConstInfoCtor head
   let mut value := mkAppN e.getAppFn (e.getAppArgs.take info.numParams)
   for field in e.getAppArgs.extract info.numParams do
     value := value.app (← (if field.isLit || (← isProof field) then pure field else normal field))

@@ -164,7 +164,8 @@ def describe : Query := fun _ goal? => do
     | _ => pure #[]
   let witnessing ← match_expr ← whnfD target with
     | Exists _ claim => lambdaTelescope claim fun _ body => do
-        let rules := (((← unfolded body).filter (·.isRec)).map (·.ctors)).getD []
+        let info ← tryCatchRuntimeEx (unfolded body) fun _ => pure none
+        let rules := ((info.filter (·.isRec)).map (·.ctors)).getD []
         rules.mapM written
     | _ => pure []
   let used := (types.flatMap (·.getUsedConstants)).toList.eraseDups
