@@ -68,7 +68,7 @@ def _shape(claim: str, variables: Collection[str]) -> str:
 
 async def _stated(signature: Signature, conjecture: Conjecture, taken: set[str]) -> Lemma:
     calls = [part for part in parts_of(conjecture.sides[0]) if isinstance(part, Call)]
-    words = [call.symbol.constant.rpartition(".")[2] for call in reversed(calls)]
+    words = [re.sub(r"[^\w']", "", it.symbol.constant.rpartition(".")[2]) for it in reversed(calls)]
     words = [re.sub(r"^h([A-Z])", lambda found: found[1].lower(), word) for word in words]
     name = _free(["_".join([*words, "eq"][:2]).replace("ofNat", "zero")], taken)
     local, names = set(taken), dict[Variable, str]()

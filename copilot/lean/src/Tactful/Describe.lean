@@ -107,7 +107,7 @@ private def operations (terms : Array Expr) : MetaM (List Name) := do
 
 private def definitions (target : Expr) (used direct : List Name) (terms : Array Expr) : MetaM (Array Json) := do
   let nested ← (← behind used).toList.filterM fun name =>
-    return !direct.contains name && (← unfoldable name)
+    return !direct.contains name && (← unfoldable name) && (!isPrivateName name || (← origin name) == "file")
   let operations ← operations terms
   (direct ++ operations ++ nested.take 6).toArray.mapM fun name => do
     let recursive ← isRecursiveDefinition name
@@ -166,7 +166,8 @@ def describe : Query := fun _ goal? => do
     | Exists _ claim => lambdaTelescope claim fun _ body => do
         let info ← tryCatchRuntimeEx (unfolded body) fun _ => pure none
         let rules := ((info.filter (·.isRec)).map (·.ctors)).getD []
-        rules.mapM written
+        -- The library's, such as those of `≤`, say little about a witness.
+        (← rules.filterM fun rule => return (← origin rule) != "library").mapM written
     | _ => pure []
   let used := (types.flatMap (·.getUsedConstants)).toList.eraseDups
   let direct ← used.filterM unfoldable
