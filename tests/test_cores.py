@@ -26,7 +26,7 @@ def machine(monkeypatch, count, taken):
 
 @pytest.mark.parametrize(
     ("count", "taken", "lanes", "rests"),
-    [(16, 0.2, 16, False), (16, 2, 14, False), (2, 1, 1, False), (2, 1.9, 1, True)],
+    [(16, 0.2, 16, False), (16, 2, 14, False), (2, 1, 1, False), (2, 1.3, 1, True)],
 )
 def test_a_long_search_takes_the_idle_cores(monkeypatch, count, taken, lanes, rests):
     shared, naps = machine(monkeypatch, count, taken), []

@@ -12,6 +12,7 @@ from copilot.system import usable_cores
 FULL_SPEED_SECONDS = 1.0
 TURN_SECONDS = 0.1
 MEASURE_SECONDS = 0.25
+LAST_CORE = 0.9
 
 
 class Cores:
@@ -27,7 +28,9 @@ class Cores:
     def idle(self) -> int:
         """What Tactful itself takes counts as idle."""
         if (now := time.monotonic()) > self._due:
-            self._idle, self._due = round(self._all - self._meter.others()), now + MEASURE_SECONDS
+            free, self._due = self._all - self._meter.others(), now + MEASURE_SECONDS
+            # What is left of the last core is no idle core.
+            self._idle = round(free) if free > LAST_CORE else 0
         return self._idle
 
     @contextlib.contextmanager
