@@ -27,6 +27,11 @@ class Scope:
     """The parts of the plugin that do not work with this Lean."""
 
     @property
+    def module(self) -> str:
+        """A lone file goes by its own name."""
+        return self.project.module_name(self.path) or self.path.stem
+
+    @property
     def has_plugin(self) -> bool:
         return self.query is not None
 

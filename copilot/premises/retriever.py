@@ -256,7 +256,7 @@ class Retriever:
         return file
 
     async def _read_file(self, scope: Scope) -> _File:
-        module = self._project.module_name(scope.path) or scope.path.stem
+        module = scope.module
         code = await asyncio.to_thread(blank_comments, scope.text_before)
         if not scope.has_queries:
             return _File(

@@ -32,7 +32,7 @@ class Inductions(Source):
         premises = (
             await self._retrievers.for_goal(scope, situation.goal) if self._retrievers else []
         )
-        here = scope.project.module_name(scope.path) or scope.path.stem
+        here = scope.module
         nearby = (it.text for it in premises if it.module == here and it.kind == "theorem")
         return list(nearby)[:MOST_LEMMAS]
 

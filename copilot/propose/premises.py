@@ -125,7 +125,7 @@ class Inherited(Source):
         else:
             return []
         # Lemmas about the user's own definitions are few, and no tactic knows them by itself.
-        here = scope.project.module_name(scope.path) or scope.path.stem
+        here = scope.module
         nearby = [premise for premise in premises[:16] if premise.module == here]
         return [
             replace(c, rule=Rule(f"{c.rule.name} nearby")) for c in _together(situation, nearby)
