@@ -9,7 +9,7 @@ from copilot.engine import Effort, Engine, Suggestion
 from copilot.lean.textual.guard import is_safe
 from copilot.lean.workspace import Workspace
 from copilot.propose import Candidate, Source
-from copilot.propose.rules import Rule
+from copilot.propose.rules import Kind
 from copilot.text import Edit
 
 
@@ -25,7 +25,7 @@ class Says(Source):
         return (
             []
             if situation.previous
-            else [Candidate(t, Rule("said"), 0.5, 0.5) for t in self.tactics]
+            else [Candidate(t, Kind("said"), 0.5, 0.5) for t in self.tactics]
         )
 
 

@@ -260,7 +260,7 @@ def patient(monkeypatch):
 
 
 def test_a_guess_is_dropped_for_a_false_goal_that_is_not_its_first(tmp_path, patient):
-    guess = Candidate("apply Nat.le_trans (m := n + 5)", rules.APPLY, 0.9, 0.9)
+    guess = Candidate("apply Nat.le_trans (m := n + 5)", rules.Kind.of("apply"), 0.9, 0.9)
 
     async def work(search, proof):
         assert await proof() == []
@@ -284,7 +284,7 @@ class AtTheHole(Offers):
 
 
 def first_lines(tmp_path, text, *tactics):
-    source = AtTheHole(*(Candidate(tactic, rules.NAMED, 0.5, 0.5) for tactic in tactics))
+    source = AtTheHole(*(Candidate(tactic, rules.Kind.of("named"), 0.5, 0.5) for tactic in tactics))
     shown = suggested(tmp_path, text, source).suggestions
     return {one.script.split("\n")[0].removesuffix(" with") for one in shown}
 
@@ -330,7 +330,7 @@ def test_a_step_brings_along_no_proof_that_repeats_its_induction(tmp_path):
 
     for subject, sorries in (("ys", 1), ("xs", 2)):
         tactics = ["induction xs", f"first | rfl | induction {subject} <;> rfl"]
-        source = Twice(*(Candidate(tactic, rules.NAMED, 0.5, 0.5) for tactic in tactics))
+        source = Twice(*(Candidate(tactic, rules.Kind.of("named"), 0.5, 0.5) for tactic in tactics))
         (shown,) = suggested(tmp_path, f"{REV}  sorry\n", source).suggestions
         assert shown.script.count("sorry") == sorries
 
@@ -349,5 +349,5 @@ def test_the_search_goes_on_while_the_goal_is_tested(tmp_path, monkeypatch):
             return self.candidates
 
     monkeypatch.setattr(attempt, "refute", endless)
-    source = AfterTheTestBegan(Candidate("rfl", rules.EXACT, 0.5))
+    source = AfterTheTestBegan(Candidate("rfl", rules.Kind.of("exact"), 0.5))
     assert suggested(tmp_path, "example : 1 = 1 := by sorry", source).proof.script == "rfl"

@@ -16,12 +16,14 @@ from copilot.lean.workspace import Workspace
 from copilot.learn.ordering import fit
 from copilot.propose import Candidate, Source, rules
 
+REWRITE = rules.Kind.of("rw")
+
 
 def goal(key, size=10):
     return Subgoal(0, str(key), size=size)
 
 
-def step(rule=rules.RW, promise=0.5, chance=0.5):
+def step(rule=REWRITE, promise=0.5, chance=0.5):
     return Candidate(rule.name, rule, chance, promise)
 
 
@@ -54,7 +56,7 @@ def test_growth_counts_against_a_step_unless_its_rule_opens_the_goal():
     root = graph.node(goal("root"))
     grown, opened, shrunk = (
         graph.add(root, step(rule), (goal(rule.name, size),))
-        for rule, size in ((rules.RW, 30), (rules.INDUCTION, 30), (rules.SIMP, 5))
+        for rule, size in ((rules.Kind.of("rw"), 30), (rules.INDUCTION, 30), (rules.SIMP, 5))
     )
     assert grown.promise < opened.promise < shrunk.promise
     shrunk.children[0].refuted = True
@@ -80,7 +82,7 @@ def test_a_goal_is_solved_exactly_when_it_has_a_finite_proof(seed):
 
 def test_the_ordering_starts_from_a_source_s_estimate_and_learns_what_helps():
     node, untrained = Graph().node(goal("root")), Ordering(UNTRAINED)
-    likely, useful = step(rules.SIMP, 1, chance=0.6), step(rules.GRIND, 1, chance=0.2)
+    likely, useful = step(rules.SIMP, 1, chance=0.6), step(rules.Kind.of("grind"), 1, chance=0.2)
     assert untrained.of_work(node, likely) == pytest.approx(0.6)
     trials = [(features(node, work), work is useful) for work in (likely, useful)] * 50
     learned = Ordering({**UNTRAINED, **fit(trials)})
@@ -121,11 +123,11 @@ def searching(tmp_path, text, candidates, work):
 
 def test_the_search_joins_steps_and_drops_a_false_guess(tmp_path):
     candidates = [
-        Candidate("left", rules.SIDE, 0.9, 0.9),
-        Candidate("right", rules.SIDE, 0.01, 0.01),
-        Candidate("constructor", rules.CONSTRUCTOR, 0.001, 0.5),
-        Candidate("rfl", rules.EXACT, 0.5),
-        Candidate("assumption", rules.EXACT, 0.5),
+        Candidate("left", rules.Kind.of("side"), 0.9, 0.9),
+        Candidate("right", rules.Kind.of("side"), 0.01, 0.01),
+        Candidate("constructor", rules.Kind.of("constructor"), 0.001, 0.5),
+        Candidate("rfl", rules.Kind.of("exact"), 0.5),
+        Candidate("assumption", rules.Kind.of("exact"), 0.5),
     ]
 
     async def work(search, proof):
@@ -141,7 +143,9 @@ def test_the_search_joins_steps_and_drops_a_false_guess(tmp_path):
 def test_a_rejected_lemma_is_not_used_again_and_the_search_ends_without_ideas(tmp_path):
     text = "opaque p : Prop\naxiom a : p\naxiom b : p\nexample : p := by sorry"
     tactics = {"exact a": 0.9, "apply a": 0.1, "exact b": 0.0001}
-    candidates = [Candidate(tactic, rules.EXACT, chance) for tactic, chance in tactics.items()]
+    candidates = [
+        Candidate(tactic, rules.Kind.of("exact"), chance) for tactic, chance in tactics.items()
+    ]
 
     async def work(search, proof):
         assert await proof() == ["exact a"]
@@ -162,6 +166,6 @@ example : 1 = 1 := by sorry"""
 
     async def work(search, proof):
         assert await proof() == ["slow"]
-        assert search.proof_steps[0].candidate.rule == rules.RETRY
+        assert search.proof_steps[0].candidate.kind == rules.RETRY
 
-    searching(tmp_path, text, [Candidate("slow", rules.EXACT, 0.5, seconds=0.05)], work)
+    searching(tmp_path, text, [Candidate("slow", rules.Kind.of("exact"), 0.5, seconds=0.05)], work)

@@ -60,7 +60,7 @@ class Step:
         value = self.candidate.promise / (1 + 0.1 * max(0, len(left) - 2))
         if self.parent.subgoal.count < max(child.subgoal.count for child in left):
             value *= 0.3  # It left something to be guessed.
-        if not self.candidate.rule.opens:
+        if not self.candidate.kind.opens:
             shrinkage = self.parent.subgoal.size / max(1, *(child.subgoal.size for child in left))
             value *= min(1.6, max(0.3, shrinkage))
         return min(0.95, value * (3 - 2 * len(left) / len(self.children)))

@@ -206,7 +206,7 @@ class Lemmas(Source):
 
     async def propose(self, situation: Situation) -> Iterable[Candidate]:
         scope, goal = situation.site.scope, situation.goal
-        recursive = any(it.recursive and it.origin != "library" for it in goal.definitions)
+        recursive = any(it.recursive for it in goal.own_definitions)
         if situation.previous or situation.typed or not recursive:
             return []
         if not scope.has_plugin or CONJECTURES in scope.off:

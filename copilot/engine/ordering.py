@@ -26,10 +26,10 @@ _MARKS = re.compile(r"\[|←| at | using | generalizing |\+lax|\n|\.symm|rfl⟩"
 
 def features(node: Node, work: Work) -> Features:
     """Everything but the goal's weight, which changes as the search goes on."""
-    after = node.path[-1].candidate.rule.name if node.path else "start"
+    after = node.path[-1].candidate.kind.name if node.path else "start"
     numbers = {}
     if isinstance(work, Candidate):
-        kind = f"{work.source} {work.rule.name} {''.join(sorted(set(_MARKS.findall(work.tactic))))}"
+        kind = f"{work.source} {work.kind.name} {''.join(sorted(set(_MARKS.findall(work.tactic))))}"
         numbers = {"log chance": math.log(work.chance), f"from {work.source}": 1.0}
         numbers["log promise"] = math.log(work.promise or 1)
     elif work:

@@ -18,7 +18,7 @@ from copilot.lean.site import Outcome, Site, Subgoal
 from copilot.lean.syntax import Declaration
 from copilot.lean.worker import RefusedError, ignore_outcome
 from copilot.propose import Candidate, Situation, Source
-from copilot.propose.rules import RETRY, Rule
+from copilot.propose.rules import RETRY, Kind
 
 logger = logging.getLogger(__name__)
 
@@ -59,7 +59,7 @@ class Search:
         self._agenda: dict[Node, list[tuple[float, int, Work]]] = defaultdict(list)
         self._proposed: dict[Node, dict[str, float]] = defaultdict(dict)
         self._screened: set[tuple[Node, str, float]] = set()
-        self._slowness: dict[Rule, float] = {}
+        self._slowness: dict[Kind, float] = {}
         self._shunned: set[str] = set()
         self._running: dict[asyncio.Task[None], tuple[Node, list[Work]]] = {}
         self._unasked: dict[Source, set[Node]] = {s: set() for s in sources if s.in_background}
@@ -91,7 +91,7 @@ class Search:
 
     def _cost(self, work: Work) -> float:
         if isinstance(work, Candidate):
-            return self._site.overhead_ms + work.cost_ms * self._slowness.get(work.rule, 1.0)
+            return self._site.overhead_ms + work.cost_ms * self._slowness.get(work.kind, 1.0)
         return work.cost_ms if work else READ_MS + 2 * self._site.request_ms
 
     def _offer(self, node: Node, work: Work) -> None:
@@ -192,7 +192,7 @@ class Search:
         for node in step.open_children:
             if node.samples < samples and node.subgoal.count == 1 and not step.is_refuted:
                 state, ignore = node.subgoal.state, []
-                if step.candidate.rule.guesses:
+                if step.candidate.kind.guesses:
                     goal = await self._site.describe(state)
                     ignore = [h.name for h in goal.hypotheses if h.name.startswith("ih")]
                 found = await self._site.counterexample(state, samples, seconds, ignore)
@@ -205,7 +205,7 @@ class Search:
 
     async def _read(self, node: Node) -> None:
         goal = await self._site.describe(node.subgoal.state)
-        if guesses := [step for step in node.parents if step.candidate.rule.guesses]:
+        if guesses := [step for step in node.parents if step.candidate.kind.guesses]:
             self._start(node, [], self._test(guesses))
         self.trials.append((node, node.weight, None))
         node.goal = goal
@@ -269,11 +269,11 @@ class Search:
         self._screened.add((node, candidate.tactic, _retry_limit(candidate)))
         self.trials.append((node, node.weight, candidate))
         ratio = min(1000 * outcome.seconds / candidate.cost_ms, 20)
-        self._slowness[candidate.rule] = 0.9 * self._slowness.get(candidate.rule, 1.0) + 0.1 * ratio
+        self._slowness[candidate.kind] = 0.9 * self._slowness.get(candidate.kind, 1.0) + 0.1 * ratio
         if outcome.timed_out:
             seconds = candidate.seconds * RETRY_FACTOR
             longer = dataclasses.replace(
-                candidate, rule=RETRY, seconds=seconds, cost_ms=700 * seconds
+                candidate, kind=RETRY, seconds=seconds, cost_ms=700 * seconds
             )
             self._offer(node, longer)
         if outcome.goals is None or self._shunned & (outcome.leans or set()):
@@ -346,4 +346,4 @@ class Search:
 
 
 def _retry_limit(candidate: Candidate) -> float:
-    return candidate.seconds if candidate.rule == RETRY else 0.0
+    return candidate.seconds if candidate.kind == RETRY else 0.0

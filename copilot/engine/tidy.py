@@ -8,7 +8,7 @@ from copilot.engine.polish import Polisher
 from copilot.engine.script import Proof, Style, write
 from copilot.lean.goals import Goal
 from copilot.lean.names import identifiers
-from copilot.propose import listed
+from copilot.propose.rules import listed
 
 CLOSER_SECONDS = 0.25
 LONGEST_SIMP_ONLY = 160
@@ -23,7 +23,7 @@ class Tidier(Polisher):
     async def tidy(self, proof: Proof) -> Proof:
         goal = await self._site.describe(proof.subgoal.state)
         proof = await self.polish(proof)
-        own = [it.name for it in goal.definitions if it.origin != "library"]
+        own = [it.name for it in goal.own_definitions]
         strong = [tactic for tactic in reversed(proof.tactics) if _STRONG.fullmatch(tactic)]
         closers = ["rfl", *strong[:2], listed("simp_all", own), listed("grind", own)]
         proof = await self._shorten(proof, list(dict.fromkeys(closers)))

@@ -86,6 +86,10 @@ class Definition:
     loops: bool = False
     """Its body has a `for` or a fold."""
 
+    @property
+    def is_own(self) -> bool:
+        return self.origin != "library"
+
 
 @dataclass(frozen=True)
 class Goal:
@@ -114,6 +118,20 @@ class Goal:
     @property
     def head(self) -> str:
         return self.target.head
+
+    @property
+    def facts(self) -> list[Hypothesis]:
+        return [h for h in self.hypotheses if h.is_proof]
+
+    @property
+    def own_definitions(self) -> list[Definition]:
+        """The user's, also those behind the goal."""
+        return [definition for definition in self.definitions if definition.is_own]
+
+    @cached_property
+    def relevant(self) -> frozenset[str]:
+        """The variables that occur in the target or in a fact."""
+        return frozenset(self.mentions).union(*(h.mentions for h in self.facts))
 
     @cached_property
     def heads(self) -> frozenset[str]:

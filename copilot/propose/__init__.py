@@ -2,15 +2,16 @@
 
 import logging
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from copilot.errors import TactfulError
 from copilot.lean.goals import Goal
 from copilot.lean.site import Site
 from copilot.lean.syntax import Declaration
 from copilot.lean.worker import RefusedError, WorkerLostError
-from copilot.propose.rules import Rule
+from copilot.propose.rules import INTRO, Kind, Rule, Slots, table
 
 logger = logging.getLogger(__name__)
 
@@ -20,7 +21,7 @@ SOURCE_NAMES = ("automation", "structure", "inequalities", "premises", "memory",
 @dataclass(frozen=True)
 class Candidate:
     tactic: str
-    rule: Rule
+    kind: Kind
     chance: float
     """That running it gets the proof further."""
     promise: float = 0.0
@@ -29,6 +30,17 @@ class Candidate:
     seconds: float = 0.3
     """The clock limit. A candidate that hits it may get another, longer turn."""
     source: str = ""
+
+    @staticmethod
+    def of(
+        rule: Rule, slots: Slots, weight: float = 1.0, previous: Sequence[Kind] = ()
+    ) -> "Candidate":
+        tactic = rule.written(slots)
+        kind = Kind.of(rule.kind or tactic.partition(" ")[0])
+        repeats = [kind.repeats(earlier) for earlier in previous]
+        chance = rule.chance * weight**rule.chance_power * rule.after ** sum(repeats[-1:])
+        promise = rule.promise * weight**rule.promise_power * rule.again ** sum(repeats)
+        return Candidate(tactic, kind, chance, promise, rule.ms, rule.seconds)
 
 
 @dataclass(frozen=True)
@@ -42,16 +54,25 @@ class Situation:
     declaration: Declaration | None
     seconds_left: float = 0.0
 
-    def count(self, *rules: Rule) -> int:
-        return sum(step.rule in rules for step in self.previous)
+    def follows(self, kind: Kind) -> bool:
+        return bool(self.previous) and self.previous[-1].kind.repeats(kind)
 
-    def follows(self, *rules: Rule) -> bool:
-        return bool(self.previous) and self.previous[-1].rule in rules
+    def offer(
+        self, occasion: str, weight: float = 1.0, /, **slots: str | Iterable[str]
+    ) -> list[Candidate]:
+        """What the table of rules has for an occasion. The slot `own` is always filled."""
+        slots, kinds = {"own": self.own_definitions, **slots}, [it.kind for it in self.previous]
+        return [Candidate.of(rule, slots, weight, kinds) for rule in table()[occasion]]
 
     @property
+    def is_at_the_start(self) -> bool:
+        """Whether nothing but `intro` has led here."""
+        return all(step.kind == INTRO for step in self.previous)
+
+    @cached_property
     def own_definitions(self) -> list[str]:
         """The goal's definitions that are the user's, and so have few lemmas to simplify them."""
-        return [d.name for d in self.goal.definitions if d.origin != "library" and not d.depth]
+        return [d.name for d in self.goal.definitions if d.is_own and not d.depth]
 
 
 class Source:
@@ -87,16 +108,11 @@ class Source:
         return
 
 
-def listed(tactic: str, items: Iterable[str]) -> str:
-    arguments = ", ".join(dict.fromkeys(items))
-    return f"{tactic} [{arguments}]" if arguments else tactic
-
-
 _COSTS_MS = {"grind": 35.0, "aesop": 70.0, "nlinarith": 100.0, "linarith": 20.0, "simp": 6.0}
 
 
 def guess(tactic: str, weight: float) -> Candidate:
     """A candidate from text that someone else wrote, priced by the tactics in it."""
     cost = sum(ms * len(re.findall(rf"\b{name}", tactic)) for name, ms in _COSTS_MS.items())
-    rule = Rule.of(re.split(r"[^\w]", tactic, maxsplit=1)[0])
-    return Candidate(tactic, rule, weight, weight, max(cost, 2.0), 0.3 + cost / 100)
+    kind = Kind.of(re.split(r"[^\w]", tactic, maxsplit=1)[0])
+    return Candidate(tactic, kind, weight, weight, max(cost, 2.0), 0.3 + cost / 100)

@@ -3,8 +3,9 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
-from copilot.propose import Candidate, Situation, Source, listed, rules
+from copilot.propose import Candidate, Situation, Source
 from copilot.propose.retrievers import Retrievers
+from copilot.propose.rules import factor
 from copilot.propose.structure import inductions
 
 MOST_INDUCTIONS = 5
@@ -25,7 +26,7 @@ class Inductions(Source):
     def __init__(self, retrievers: Retrievers | None, *, eager: bool = False) -> None:
         """With retrievers, it also uses the file's own lemmas. It is `eager` for a conjecture."""
         self._retrievers, self.cost_ms = retrievers, 15.0 * bool(retrievers)
-        self._costs_ms = (5, 25) if eager else (25, 90)
+        self._haste = factor("time of a whole induction in a conjecture", eager)
 
     async def _lemmas(self, situation: Situation) -> list[str]:
         scope = situation.site.scope
@@ -38,9 +39,9 @@ class Inductions(Source):
 
     async def propose(self, situation: Situation) -> Iterable[Candidate]:
         goal = situation.goal
-        definitions = [it for it in goal.definitions if it.origin != "library"]
+        definitions = goal.own_definitions
         own = [it.name for it in definitions]
-        if not own or any(step.rule is not rules.INTRO for step in situation.previous):
+        if not own or not situation.is_at_the_start:
             return []
         steps = _most_general(sorted(inductions(situation), key=lambda step: -step.promise))
         facts = (h for h in goal.hypotheses if h.is_proof and h.recursive)
@@ -48,15 +49,11 @@ class Inductions(Source):
         lemmas = await self._lemmas(situation) if steps else []
         # With `eq_def`, `grind` also unfolds a call whose arguments it has to split first.
         unfolding = [f"{it.name}.eq_def" if it.recursive else it.name for it in definitions]
-        quick, slow = self._costs_ms
-        closers = [
-            (listed("simp_all", [*own, *lemmas]), 1.0, quick),
-            (listed("grind +lax", [*own, *predicates, *lemmas]), 1.0, slow),
-            (listed("grind +lax", [*unfolding, *predicates, *lemmas]), 0.5, 1.5 * slow),
-        ]
-        rule = rules.WHOLE_INDUCTION
+        slots = {"own": own, "unfolding": unfolding, "predicates": predicates, "lemmas": lemmas}
         return [
-            Candidate(f"{step.tactic} <;> {closer}", rule, odds * step.promise, 0, ms, 0.8)
+            replace(whole, cost_ms=whole.cost_ms * self._haste)
             for step in steps
-            for closer, odds, ms in closers
+            for whole in situation.offer(
+                "whole induction", step.promise, induction=step.tactic, **slots
+            )
         ]

@@ -5,7 +5,8 @@ from collections.abc import Iterable, Iterator
 from fractions import Fraction
 
 from copilot.lean.goals import Hypothesis, Term
-from copilot.propose import Candidate, Situation, Source, listed, rules
+from copilot.propose import Candidate, Situation, Source
+from copilot.propose.rules import factor
 from copilot.propose.tightness import Points, Values, tight_points, vanishes
 
 _NUMBERS = ("Real", "Rat", "Int")
@@ -65,14 +66,13 @@ class Inequalities(Source):
         differences = _squares(f"{a} - {b}" for a, b in pairs)
         sums = _squares(f"{a} + {b}" for a, b in pairs)
         shifted = _squares(f"{a} - 1" for a in numbers)
-        families = [(differences + sums + products, 0.2), (shifted + differences, 0.12)]
+        weight = factor("squares for no inequality", goal.head in ("Eq", "False"))
+        offer, found = situation.offer, []
         if goal.head != "Eq" and (points := tight_points(numbers, facts, goal.target)):
             tested = [base for base, values in _bases(numbers, points) if vanishes(values)]
-            squares = _squares(tested[:MOST_SQUARES])
-            families += [(squares, 0.6), (squares + products, 0.3)] if squares else []
-        weight = 0.3 if goal.head in ("Eq", "False") else 1.0
-        return [
-            Candidate(listed("nlinarith", hints), rules.NLINARITH, weight * chance, 0, 150, 1.5)
-            for hints, chance in reversed(families)
-            if hints
-        ]
+            if squares := _squares(tested[:MOST_SQUARES]):
+                found += offer("squares that vanish", weight, squares=squares, products=products)
+        found += offer("squares near one", weight, hints=shifted + differences)
+        if hints := differences + sums + products:
+            found += offer("squares of sums and differences", weight, hints=hints)
+        return found

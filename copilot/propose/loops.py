@@ -3,7 +3,8 @@
 from collections.abc import Iterable, Iterator
 
 from copilot.lean.goals import Goal, Hypothesis
-from copilot.propose import Candidate, Situation, Source, listed, rules
+from copilot.propose import Candidate, Situation, Source
+from copilot.propose.rules import listed
 from copilot.propose.structure import fresh
 
 _FOLDS = {"List.foldl", "Array.foldl"}
@@ -27,11 +28,11 @@ class Loops(Source):
 
     async def propose(self, situation: Situation) -> Iterable[Candidate]:
         goal = situation.goal
-        own = [it for it in goal.definitions if it.origin != "library"]
+        own = goal.own_definitions
         looping = any(it.loops for it in own)
         if not (looping or _FOLDS & goal.target.heads):
             return []
-        if any(step.rule is not rules.INTRO for step in situation.previous):
+        if not situation.is_at_the_start:
             return []
         plain = [it.name for it in own if not it.recursive]
         recursive = [it.name for it in own if it.recursive]
@@ -42,6 +43,8 @@ class Loops(Source):
         candidates = []
         for variable in sorted(variables, key=lambda h: h.head == "Nat")[:MOST_VARIABLES]:
             for induction, lemmas in _inductions(goal, variable):
-                step = f"{opening}{induction} <;> {listed('simp_all', [*recursive, *lemmas])}"
-                candidates.append(Candidate(step, rules.LOOP, 0.8, 0.8, 40, 1.0))
+                names = [*recursive, *lemmas]
+                candidates += situation.offer(
+                    "loop", opening=opening, induction=induction, names=names
+                )
         return candidates

@@ -179,7 +179,7 @@ class Memory(Source):
         for proof, weight in await self._proofs(situation):
             if len(proof.tactics) > 1 and len(situation.previous) <= 1:
                 replay = guess(proof.script, 0.6 * weight)
-                candidates.append(replace(replay, rule=rules.REPLAY, promise=0.2))
+                candidates.append(replace(replay, kind=rules.REPLAY, promise=0.2))
             for before, tactic in zip([None, *proof.tactics], proof.tactics, strict=False):
                 share = 0.5 if before == last else 0.12
                 weights[tactic] = max(weights.get(tactic, 0), share * weight)

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable
 
-from copilot.propose import Candidate, Situation, Source, guess, listed
+from copilot.propose import Candidate, Situation, Source, guess
+from copilot.propose.rules import listed
 from copilot.repair.draft import Draft
 from copilot.repair.lists import cited
 from copilot.text import Edit
