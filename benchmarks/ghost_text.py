@@ -11,6 +11,8 @@ from benchmarks.clients import Editor, lean_checks, lean_server, tactful_server
 from benchmarks.proofs.problems import Batch, sample, warm_up
 
 TRY_SECONDS = 3.0
+# A fast typist, at 100 words a minute.
+KEY_SECONDS = 0.12
 
 
 async def _warm(editor: Editor, path: Path, text: str) -> None:
@@ -18,8 +20,28 @@ async def _warm(editor: Editor, path: Path, text: str) -> None:
     await editor.request("tactful/premises", path, limit=1)
 
 
-async def _race(batch: Batch) -> list[tuple[float, float | None]]:
-    """For each goal that `try?` closes, its time and Tactful's. Both start from a checked file."""
+async def _ours(batch: Batch, texts: list[str], key_seconds: float) -> list[float | None]:
+    """The time from the last key. The statement comes at once, as when it is pasted."""
+    times = []
+    async with tactful_server() as editor:
+        await _warm(editor, batch.path, batch.text)
+        for text in texts:
+            statement = text.rstrip().removesuffix("by")
+            await editor.type(batch.path, statement)
+            await editor.request("tactful/premiseLocation", batch.path, name="", module="")
+            keys = []
+            for typed in ("b", "by") if key_seconds else ():
+                await asyncio.sleep(key_seconds)
+                keys.append(asyncio.create_task(editor.type(batch.path, statement + typed)))
+            await asyncio.sleep(key_seconds)
+            seconds, proved = await editor.type(batch.path, text)
+            await asyncio.gather(*keys)
+            times.append(seconds if proved else None)
+    return times
+
+
+async def _theirs(batch: Batch) -> dict[str, float]:
+    """The goals that `try?` closes in a file that is already checked, with its times."""
     texts = [problem.posed(batch.text).removesuffix("sorry") for problem in batch.problems]
     closed = {}
     async with lean_server(batch.path, warm_up(batch.text).replace("sorry", "exact?")) as lean:
@@ -36,26 +58,25 @@ async def _race(batch: Batch) -> list[tuple[float, float | None]]:
                 message["severity"] > 2 and "sorry" not in message["message"] for message in own
             ):
                 closed[text] = seconds
-    results = []
-    async with tactful_server() as editor:
-        await _warm(editor, batch.path, batch.text)
-        for text, theirs in closed.items():
-            # The user has typed the statement, and the next key opens the proof.
-            await editor.type(batch.path, text.rstrip().removesuffix("by"))
-            await editor.request("tactful/premiseLocation", batch.path, name="", module="")
-            ours, proved = await editor.type(batch.path, text)
-            results.append((theirs, ours if proved else None))
-    return results
+    return closed
 
 
 async def against_try(projects: list[Path], count: int) -> None:
     batches = [batch for path in projects for batch in sample(path.name, path, count, 20, 0)]
-    results = [result for batch in batches for result in await _race(batch)]
-    both = [(theirs, ours) for theirs, ours in results if ours is not None]
-    theirs, ours = (1000 * statistics.median(times) for times in zip(*both, strict=True))
-    print(f"`try?` closes {len(results)} of {sum(len(batch.problems) for batch in batches)}.")
-    print(f"Ghost text from typing closes {len(both)} of those ({len(both) / len(results):.0%}).")
-    print(f"Medians: {ours:.0f} ms against {theirs:.0f} ms, {theirs / ours:.1f} times sooner.")
+    closed = [await _theirs(batch) for batch in batches]
+    print(f"`try?` closes {sum(map(len, closed))} of {sum(len(it.problems) for it in batches)}.")
+    for way, key_seconds in (("at once", 0.0), ("key by key", KEY_SECONDS)):
+        both = [
+            (theirs, ours)
+            for batch, times in zip(batches, closed, strict=True)
+            for theirs, ours in zip(
+                times.values(), await _ours(batch, list(times), key_seconds), strict=True
+            )
+            if ours is not None
+        ]
+        theirs, ours = (1000 * statistics.median(times) for times in zip(*both, strict=True))
+        print(f"With `by` and the new line {way}, ghost text closes {len(both)} of those.")
+        print(f"Medians: {ours:.0f} ms against {theirs:.0f} ms, {theirs / ours:.1f} times sooner.")
 
 
 def generated_file(lines: int) -> str:

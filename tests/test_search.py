@@ -51,6 +51,15 @@ def test_circles_repeats_and_data_are_dropped():
     assert graph.add(root, step(), (Subgoal(0, "data", provable=False),)) is None
 
 
+def test_a_step_that_leaves_the_same_goals_can_raise_the_promise_of_the_first():
+    graph = Graph()
+    root = graph.node(goal("root"))
+    first = graph.add(root, step(promise=0.1), (goal("a"),))
+    before = first.promise
+    assert graph.add(root, step(rules.INDUCTION, promise=0.9), (goal("a"),)) is first
+    assert (first.promise > before, first.candidate.tactic, root.steps) == (True, "rw", [first])
+
+
 def test_growth_counts_against_a_step_unless_its_rule_opens_the_goal():
     graph = Graph()
     root = graph.node(goal("root"))

@@ -4,7 +4,7 @@ import subprocess
 
 import psutil
 import pytest
-from editor import Editor, RequestError, apply, judge
+from editor import Editor, RequestError, apply, judge, with_cursor
 
 EASY = "theorem t (a b : Nat) (h : a < b) : a ≤ b := by\n  ‸sorry\n"
 HARD = """opaque p : Nat → Prop
@@ -165,3 +165,40 @@ def test_no_connection_is_opened_and_no_child_outlives_a_killed_server(tmp_path,
         editor.process.wait()
         _, alive = psutil.wait_procs(children, timeout=10)
         assert [p.cmdline() for p in alive if p.status() != "zombie"] == []
+
+
+STATEMENT = """def total : List Nat → Nat | [] => 0 | x :: xs => x + total xs
+theorem t (xs ys : List Nat) : total (xs ++ ys) = total xs + total ys :="""
+
+
+def typed(editor, at, marked):
+    text, position = with_cursor(marked)
+    editor.change(at, {"text": text})
+    return text, editor.ghost_text({**at, "position": position}, typing=True)
+
+
+@pytest.mark.parametrize(
+    "keys",
+    [
+        [" b", " by", " by\n  "],
+        [" by\n  "],
+        [" by", " by "],
+        [" by\n    "],
+        [" b", "", " by\n  "],
+    ],
+)
+def test_a_search_that_began_at_the_statement_serves_any_layout(editor, toolchain, tmp_path, keys):
+    _, at = editor.open(tmp_path / "A.lean", STATEMENT + "‸\n")
+    assert editor.ghost_text(at, typing=True) == []
+    for key in keys:
+        text, _ = typed(editor, at, f"{STATEMENT}{key}‸\n")
+    _, position = with_cursor(f"{STATEMENT}{keys[-1]}‸\n")
+    item = editor.ghost_text({**at, "position": position})[0]
+    assert judge(toolchain, apply(text, item["range"], item["insertText"])) == ([], False)
+
+
+def test_a_search_that_began_at_another_statement_is_not_shown(editor, tmp_path):
+    _, at = editor.open(tmp_path / "A.lean", STATEMENT + "‸\n")
+    editor.ghost_text(at, typing=True)
+    editor.wait_for("tactful/status", lambda status: status["state"] == "ready")
+    assert typed(editor, at, STATEMENT.replace("+ total ys", "+ 1") + " by\n  ‸\n")[1] == []

@@ -1,5 +1,6 @@
 """What the interfaces ask for: suggestions at a cursor, and premises."""
 
+import asyncio
 import contextlib
 import dataclasses
 import time
@@ -11,11 +12,14 @@ from copilot.engine.attempt import NO_PROOF, Attempt, Effort
 from copilot.engine.confirm import Place, Suggestion
 from copilot.engine.crashers import Crashers
 from copilot.engine.holes import Hole, holes_at, surroundings
+from copilot.engine.invariants import Invariants
 from copilot.engine.lemmas import Lemmas
 from copilot.engine.objections import NO_GOAL, objection
 from copilot.engine.search import Search
 from copilot.engine.uses import tactics_using
 from copilot.errors import TactfulError
+from copilot.lean.names import identifiers
+from copilot.lean.parts import GOALS
 from copilot.lean.site import Site
 from copilot.lean.worker import WorkerLostError
 from copilot.lean.workspace import Workspace
@@ -71,9 +75,10 @@ class Engine:
         self.workspace = Workspace(on_status)
         self.retrievers = Retrievers(on_index)
         self._crashers = Crashers()
+        invariants = Invariants(self._crashers, None if "premises" in without else self.retrievers)
         self.sources = sources or [
             *open_sources(self.retrievers, without),
-            *([] if Lemmas.name in without else [Lemmas(self._crashers)]),
+            *([] if Lemmas.name in without else [Lemmas(self._crashers), invariants]),
         ]
         for source in self.sources:
             source.on_problem = on_problem
@@ -96,7 +101,18 @@ class Engine:
         """Load a file's imports and declarations, and start on its index."""
         async with self.workspace.open(path, text, len(text), len(text)) as site:
             scope = site.scope
-        await self.retrievers.at(scope).ready(scope)
+        await asyncio.gather(
+            self.retrievers.at(scope).ready(scope), self.derive(path, text, len(text))
+        )
+
+    async def derive(self, path: Path, text: str, offset: int) -> None:
+        """Has Lean make the equations and induction principles that a proof here may soon need."""
+        async with self.workspace.open(path, text, offset, offset) as site:
+            scope = site.scope
+            if scope.has_plugin and GOALS not in scope.off:
+                words = identifiers(text[len(scope.text_before) : offset])
+                for name in await scope.call("derivable", sorted(words)):
+                    await scope.call("derive", name)
 
     async def holes(self, path: Path, text: str, offset: int, *, nearby: bool) -> list[Hole]:
         commands = await self.workspace.outline(path, text, *surroundings(text, offset))

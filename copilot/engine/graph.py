@@ -1,11 +1,12 @@
 """The AND-OR graph of a search: a goal needs one of its steps, and a step all of its goals."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from copilot.lean.goals import Goal
 from copilot.lean.site import Subgoal
 from copilot.propose import Candidate
+from copilot.propose.rules import factor
 
 
 @dataclass(eq=False)
@@ -60,6 +61,8 @@ class Step:
         value = self.candidate.promise / (1 + 0.1 * max(0, len(left) - 2))
         if self.parent.subgoal.count < max(child.subgoal.count for child in left):
             value *= 0.3  # It left something to be guessed.
+        if self.parent.goal and self.parent.goal.is_specification:
+            value *= factor("beside a specification", not self.candidate.kind.goes_first)
         if not self.candidate.kind.opens:
             shrinkage = self.parent.subgoal.size / max(1, *(child.subgoal.size for child in left))
             value *= min(1.6, max(0.3, shrinkage))
@@ -92,13 +95,19 @@ class Graph:
         subgoals: tuple[Subgoal, ...],
         leans: frozenset[str] | None = None,
     ) -> Step | None:
-        """None for a step that goes in a circle, or leaves the same goals as an earlier one."""
+        """None for a step that goes in a circle.
+
+        One that leaves the same goals as an earlier one can only raise the promise of that.
+        """
         keys = [subgoal.key for subgoal in subgoals]
         above = {parent.subgoal.key, *(step.parent.subgoal.key for step in parent.path)}
         if above.intersection(keys) or not all(subgoal.provable for subgoal in subgoals):
             return None
-        if keys and any(keys == [goal.key for goal in step.subgoals] for step in parent.steps):
-            return None
+        for twin in (it for it in parent.steps if keys and keys == [g.key for g in it.subgoals]):
+            if replace(twin, candidate=candidate).promise <= twin.promise:
+                return None
+            twin.candidate = replace(twin.candidate, kind=candidate.kind, promise=candidate.promise)
+            return twin
         step = Step(parent, candidate, subgoals, leans)
         step.children = tuple(self.node(subgoal, (*parent.path, step)) for subgoal in subgoals)
         parent.steps.append(step)

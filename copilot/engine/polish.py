@@ -72,8 +72,8 @@ class Polisher:
             fewer = [
                 lemma
                 for lemma in lemmas
-                if not IDENTIFIER.fullmatch(lemma)
-                or any(name.endswith("." + lemma) for name in endings)
+                if not IDENTIFIER.fullmatch(cited := lemma.removeprefix("← "))
+                or any(name.endswith("." + cited) for name in endings)
             ]
             if fewer != lemmas and await works(fewer, head):
                 lemmas = fewer

@@ -80,7 +80,8 @@ class Proofs:
 
     async def _worded(self, proofs: list[Proof], sources: tuple[str, ...]) -> Wording | None:
         ways = (self._joined([renamed(proof, style) for proof in proofs]) for style in Style)
-        for script in dict.fromkeys(script for scripts in ways for script in scripts):
+        plain = (it for way in ways for one in way for it in (one.replace(" +lax", ""), one))
+        for script in dict.fromkeys(plain):
             if script in self._found:
                 return self._found[script][0]
             if found := await confirm(self._place, script, sources, ()):

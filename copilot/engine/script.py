@@ -119,12 +119,13 @@ def write(proof: Proof, style: Style) -> str:
 
 def wrapped(script: str, width: int) -> str:
     """Break long lines after the commas of their lemma lists."""
-    lines = []
+    lines: list[str] = []
     for line in script.split("\n"):
         margin = " " * (len(line) - len(line.lstrip(" ·")) + 2)
         while len(line) > width and "[" in script and "=>" not in line:
             cut = line.rfind(", ", len(margin), width)
-            if cut < 0:
+            above = "".join([*lines, line[:cut]])
+            if cut < 0 or above.count("[") <= above.count("]"):
                 break
             lines.append(line[: cut + 1])
             line = margin + line[cut + 2 :]

@@ -151,7 +151,9 @@ class Search:
         if self._careful or not self._site.is_parallel:
             return 1
         lanes = CORES.lanes(self._age)
-        return max(min(lanes, 2), lanes - (len(self._running) - self._busy_lanes()))
+        sources = [work for _, batch in self._running.values() for work in batch[:1]]
+        taken = any(isinstance(work, Source) and work.uses_lean for work in sources)
+        return max(1, min(lanes, 2) - taken, lanes - (len(self._running) - self._busy_lanes()))
 
     def _dispatch(self, node: Node) -> None:
         agenda = self._agenda[node]

@@ -89,11 +89,13 @@ class Tidier(Polisher):
 
     async def _steadied(self, proof: Proof) -> Proof:
         """A `simp` before a step that depends on its exact result becomes a `simp only`."""
-        rigid = any(not _ROBUST.match(branch.tactic) for branch in proof.branches)
-        if rigid and (word := _FLEXIBLE.match(proof.tactic)):
-            asked = await self._run(proof, f"{word[0]}?{proof.tactic[word.end() :]}")
+        first, _, rest = proof.tactic.partition("\n")
+        following = [rest] if rest else [branch.tactic for branch in proof.branches]
+        rigid = any(not _ROBUST.match(tactic) for tactic in following)
+        if rigid and "<;>" not in first and (word := _FLEXIBLE.match(first)):
+            asked = await self._run(proof, f"{word[0]}?{first[word.end() :]}")
             found = re.search(r"simp(_all)? only.*", " ".join(asked.message.split()))
             if found and len(found[0]) <= LONGEST_SIMP_ONLY:
-                proof = await self._with(proof, found[0]) or proof
+                proof = await self._with(proof, proof.tactic.replace(first, found[0], 1)) or proof
         branches = [await self._steadied(branch) for branch in proof.branches]
         return dataclasses.replace(proof, branches=tuple(branches))

@@ -84,7 +84,12 @@ class Definition:
     depth: int = 0
     """0 if the goal itself mentions it, 1 if only the bodies of the user's definitions do."""
     loops: bool = False
-    """Its body has a `for` or a fold."""
+    """Its body has a `for`, a `while` or a fold."""
+    is_predicate: bool = False
+    successor: str | None = None
+    """What it is deprecated in favour of. The library's lemmas speak of that one."""
+    is_reducible: bool = False
+    """`grind` unfolds it by itself, and refuses it as an argument."""
 
     @property
     def is_own(self) -> bool:
@@ -127,6 +132,13 @@ class Goal:
     def own_definitions(self) -> list[Definition]:
         """The user's, also those behind the goal."""
         return [definition for definition in self.definitions if definition.is_own]
+
+    @cached_property
+    def is_specification(self) -> bool:
+        """The target is a predicate of the user's, about a function of the user's."""
+        plain = [it for it in self.own_definitions if it.in_target]
+        claims = any(it.constant == self.head and not it.recursive for it in plain)
+        return claims and any(not it.is_predicate for it in plain)
 
     @cached_property
     def relevant(self) -> frozenset[str]:

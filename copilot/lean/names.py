@@ -1,6 +1,7 @@
 """How Lean spells names."""
 
 import re
+from collections.abc import Mapping
 
 _PART = r"(?:«[^»\n]*»|[^\W\dλΠΣ][\w'!?]*)"
 IDENTIFIER = re.compile(rf"{_PART}(?:\.{_PART})*")
@@ -10,6 +11,12 @@ def identifiers(text: str) -> set[str]:
     """Every identifier and keyword, and the first part of each dotted name."""
     names = IDENTIFIER.findall(text)
     return {*names, *(name.partition(".")[0] for name in names)}
+
+
+def substituted(text: str, terms: Mapping[str, str]) -> str:
+    """All at once, and only whole names. `xs.length` has the name `xs`, and `x.xs` has not."""
+    old = "|".join(map(re.escape, sorted(terms, key=len, reverse=True)))
+    return re.sub(rf"(?<![\w.'])(?:{old})(?![\w'])", lambda found: terms.get(found[0], ""), text)
 
 
 def name_parts(text: str) -> set[str]:

@@ -30,7 +30,12 @@ QUERIES = Part(
 )
 AUDIT = Part("audit", "Tactful.Audit", "whole files are checked without reading their proof terms")
 CONJECTURES = Part("conjectures", "Tactful.Conjecture", "no lemmas are invented")
-PARTS = {PLUGIN: (GOALS, COUNTEREXAMPLES, QUERIES, AUDIT, CONJECTURES), INDEXER: (), TRACER: ()}
+LOOPS = Part("loops", "Tactful.Loop", "no invariants are guessed")
+PARTS = {
+    PLUGIN: (GOALS, COUNTEREXAMPLES, QUERIES, AUDIT, CONJECTURES, LOOPS),
+    INDEXER: (),
+    TRACER: (),
+}
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """A site served by the plugin, which keeps proof states inside Lean."""
 
 import copy
+import re
 from collections.abc import Collection, Sequence
 
 from copilot.lean import plugin
@@ -17,6 +18,7 @@ from copilot.lean.textual.terms import WITHOUT_NOTATION
 from copilot.lean.worker import RefusedError
 from copilot.text import from_utf8, from_utf8_in_order, to_utf8
 
+_GRIND = re.compile(r"(?:^|(?<=<;> )|(?<=by ))grind(?=$| \+| \[|⟩)", re.M)
 QUERY_SECONDS = 30.0
 
 
@@ -52,6 +54,11 @@ def _goal(answer: Json, state: int) -> Goal:
         ),
         **{name: tuple(answer[name]) for name in lists},
     )
+
+
+def _quiet(script: str) -> str:
+    """A failing `grind` spends much of its time on a report that nobody would read."""
+    return _GRIND.sub("grind -verbose", script)
 
 
 class PluginSite:
@@ -118,7 +125,7 @@ class PluginSite:
             min(budget, sum(limits)),
             max(limits, default=0),
             state=state,
-            scripts=[(script, max(0, round(1000 * seconds))) for script, seconds in scripts],
+            scripts=[(_quiet(it), max(0, round(1000 * seconds))) for it, seconds in scripts],
             first=first,
             inspect=inspect,
             trusted=trusted,

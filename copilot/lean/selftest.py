@@ -11,12 +11,14 @@ from dataclasses import dataclass, field
 from copilot.errors import TactfulError
 from copilot.lean.build import Compiled, stop_if_interrupted
 from copilot.lean.goals import Goal, Term
+from copilot.lean.loops import Loop
 from copilot.lean.parts import (
     AUDIT,
     CONJECTURES,
     COUNTEREXAMPLES,
     GOALS,
     INDEXER,
+    LOOPS,
     PLUGIN,
     QUERIES,
     Fault,
@@ -74,6 +76,7 @@ class _Test:
                 QUERIES: self._queries,
                 AUDIT: self._audit,
                 CONJECTURES: self._conjectures,
+                LOOPS: self._loops,
             }
             for part in parts:
                 self.part = part
@@ -133,6 +136,14 @@ class _Test:
         left, right, alone = await signature.values([*sides, n], range(9))
         _expect("which terms have equal values", (left == right, left == alone), (True, False))
         _expect("a conjecture", await signature.texts([sides], {n: "k"}), ["double k = k + k"])
+
+    async def _loops(self) -> None:
+        claim = f"suffices ∀ xs : List Nat, n ≤ xs.foldl (· + ·) n by {_PROOF}\nintro xs"
+        (outcome,) = await self._site.screen(self._state, [(claim, MOST_SECONDS)])
+        goal = Goal((outcome.goals or ())[0].state, (), Term("other"))
+        (loop,) = [it async for it in Loop.all_of(self._site.scope, goal)]
+        _expect("a loop's variables", [it.name for it in loop.variables], ["rest", "acc"])
+        _expect("its invariants", await loop.holding(["n ≤ acc", "n = acc"]), ["n ≤ acc"])
 
     async def _output(self, given: str, *options: str, **environment: str) -> str:
         process = await asyncio.create_subprocess_exec(

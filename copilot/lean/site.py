@@ -36,7 +36,7 @@ class Outcome:
     seconds: float
     timed_out: bool = False
     used: frozenset[str] = frozenset()
-    """The constants in the proof term, if they were asked for."""
+    """The constants and hypotheses in the proof term, if they were asked for."""
     message: str = ""
     """What the tactic printed or, if that was asked for, why it failed."""
     leans: frozenset[str] | None = None

@@ -11,7 +11,7 @@ from copilot.lean.goals import Goal
 from copilot.lean.site import Site
 from copilot.lean.syntax import Declaration
 from copilot.lean.worker import RefusedError, WorkerLostError
-from copilot.propose.rules import INTRO, Kind, Rule, Slots, table
+from copilot.propose.rules import INTRO, SPECIFICATION, Kind, Rule, Slots, table
 
 logger = logging.getLogger(__name__)
 
@@ -66,8 +66,8 @@ class Situation:
 
     @property
     def is_at_the_start(self) -> bool:
-        """Whether nothing but `intro` has led here."""
-        return all(step.kind == INTRO for step in self.previous)
+        """Whether nothing has led here but `intro` and the unfolding of a specification."""
+        return all(step.kind in (INTRO, SPECIFICATION) for step in self.previous)
 
     @cached_property
     def own_definitions(self) -> list[str]:
@@ -81,7 +81,9 @@ class Source:
     """A source that takes time is asked only when the search finds it worth that, at `chance`."""
     chance = 1.0
     in_background = False
-    """It works outside Lean, which screens other candidates meanwhile."""
+    """Lean screens other candidates meanwhile."""
+    uses_lean = False
+    """In the background, it keeps one of Lean's cores busy."""
     waits_seconds = 0.0
     """In the background, it starts only after this long, or when Lean has nothing left to do."""
     needs_index = False

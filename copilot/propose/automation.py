@@ -6,7 +6,7 @@ from dataclasses import replace
 from copilot.lean.goals import Goal
 from copilot.propose import Candidate, Situation, Source
 from copilot.propose.mathlib import RELATIONS, Imported
-from copilot.propose.rules import factor
+from copilot.propose.rules import SPECIFICATION, factor
 
 _CASTS = {"Nat.cast", "Int.cast", "Rat.cast", "Fin.val", "Subtype.val", "NNReal.toReal"}
 _WORDS = {"BitVec", *(f"{sign}Int{bits}" for sign in ("", "U") for bits in (8, 16, 32, 64))}
@@ -56,6 +56,31 @@ def _with_definitions(situation: Situation) -> Iterator[Candidate]:
         yield from situation.offer("predicates", names=predicates)
 
 
+def _unfoldings(situation: Situation) -> Iterator[Candidate]:
+    """A claim about a program says nothing until the program and the claim are unfolded."""
+    goal = situation.goal
+    for old in (it for it in goal.definitions if it.successor):
+        place = " at *" * any(old.constant in h.type.heads for h in goal.facts)
+        yield from situation.offer("deprecated", old=old.name, new=old.successor or "", place=place)
+    plain = [it for it in goal.own_definitions if not it.recursive]
+    if not situation.is_at_the_start or all(it.depth for it in plain):
+        return
+    weight = factor("no specification", not goal.is_specification)
+    functions = [it.name for it in plain if not it.is_predicate]
+    slots = {
+        "plain": [it.name for it in plain],
+        "functions": functions,
+        "recursive": [it.name for it in goal.own_definitions if it.recursive],
+    }
+    yield from situation.offer("specification", weight, **slots)
+    if situation.follows(SPECIFICATION) or not functions:
+        return
+    if slots["recursive"]:
+        yield from situation.offer("wrapper", weight, **slots)
+    if goal.conditions or goal.discriminants:
+        yield from situation.offer("branching program", weight, **slots)
+
+
 class Automation(Source):
     name = "automation"
 
@@ -64,6 +89,7 @@ class Automation(Source):
 
     async def propose(self, situation: Situation) -> Iterable[Candidate]:
         candidates = [
+            *_unfoldings(situation),
             *(c for occasion in _occasions(situation.goal) for c in situation.offer(occasion)),
             *_enumerations(situation),
             *_with_definitions(situation),

@@ -4,11 +4,19 @@ from collections.abc import Iterable, Iterator
 
 from copilot.lean.goals import Goal, Hypothesis
 from copilot.propose import Candidate, Situation, Source
-from copilot.propose.rules import listed
+from copilot.propose.rules import Slots, listed
 from copilot.propose.structure import fresh
 
 _FOLDS = {"List.foldl", "Array.foldl"}
 _RANGES = ["List.range'_concat", "List.range_succ"]
+# They turn each loop into one over a list. Lean's releases differ in which of them they have.
+_TO_LISTS = [
+    *("← Array.forIn_toList", "← Array.foldl_toList", "Array.toList_range", "List.range_eq_range'"),
+    *("String.forIn_eq_forIn_toList", "String.foldl_eq_foldl_toList"),
+    *("Std.Range.forIn_eq_forIn_range'", "Std.Range.size"),
+    *("Std.Legacy.Range.forIn_eq_forIn_range'", "Std.Legacy.Range.size"),
+    *("Nat.sub_zero", "Nat.add_sub_cancel", "Nat.div_one"),
+]
 MOST_VARIABLES = 3
 
 
@@ -48,3 +56,61 @@ class Loops(Source):
                     "loop", opening=opening, induction=induction, names=names
                 )
         return candidates
+
+
+async def openings(situation: Situation) -> list[str]:
+    """Scripts that bring a loop into the target, over a list or a range. The first may fail."""
+    goal, own = situation.goal, situation.goal.own_definitions
+    looping = any(it.loops for it in own) or _FOLDS & goal.heads
+    if not (looping or any(it.recursive for it in own)):
+        return []
+    functions = [it for it in own if not it.is_predicate]
+    constants = {it.constant for it in functions if it.loops or it.recursive or not it.depth}
+    facts = [h.name for h in goal.facts if h.type.heads & (constants | _FOLDS)]
+    reverting = f"revert {' '.join(facts)}\n" * bool(facts)
+    wrappers = [it.name for it in functions if not it.recursive and (it.loops or not it.depth)]
+    probes = [(f"have := @{it.removeprefix('← ')}", 1.0) for it in _TO_LISTS if looping]
+    outcomes = await situation.site.screen(goal.state, probes, first=False)
+    known = [it for it, outcome in zip(_TO_LISTS, outcomes, strict=False) if outcome.goals]
+    unfolding = listed("simp only", [*wrappers, *known])
+    return [reverting + unfolding, reverting.strip() or "skip"]
+
+
+def has_loop_in_a_branch(goal: Goal) -> bool:
+    loops = {"ForIn.forIn", *_FOLDS, *(it.constant for it in goal.own_definitions if it.recursive)}
+    choices = (term for term in goal.target.subterms() if term.head in ("ite", "dite"))
+    return any(
+        loops & branch.heads and not loops & choice.parts[0].heads
+        for choice in choices
+        for branch in choice.parts[1:]
+    )
+
+
+def _occasions(goal: Goal) -> Iterator[tuple[str, Slots]]:
+    yield "case of a loop", {}
+    for h in (h for h in goal.facts if h.head == "Eq" and len(h.type.parts) == 2):
+        whole, pieces = h.type.parts
+        if pieces.head == "HAppend.hAppend" and (rest := pieces.parts[-1]).head == "List.cons":
+            is_array = whole.head == "Array.toList"
+            names = [*["Array.mem_def"] * is_array, h.name]
+            whole = whole.parts[0] if is_array else whole
+            yield "case at an item", {"x": rest.parts[0].name, "xs": whole.name, "names": names}
+    if any(it.recursive and it.in_target for it in goal.own_definitions):
+        lowered = (t.parts for t in goal.target.subterms() if t.head == "HSub.hSub" and t.parts)
+        for number in (a for a, b in lowered if a.kind == "variable" and b.number == 1):
+            yield "case that counts down", {"x": number.name}
+    yield "case over a prefix" if "List.take" in goal.heads else "case without a prefix", {}
+
+
+def closers(situation: Situation) -> list[Candidate]:
+    """For the cases of a proof by an invariant, in the order in which to try them."""
+    own = [it for it in situation.goal.own_definitions if not it.depth or not it.recursive]
+    shared = {
+        "plain": [it.name for it in own if not it.recursive],
+        "own": [it.name for it in own if not it.is_reducible],
+    }
+    return [
+        closer
+        for occasion, slots in _occasions(situation.goal)
+        for closer in situation.offer(occasion, **shared, **slots)
+    ]

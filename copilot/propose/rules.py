@@ -38,6 +38,11 @@ class Kind:
         """For a tactic's name. One that is not listed below has no traits."""
         return _KINDS.get(tactic) or Kind(tactic)
 
+    @property
+    def goes_first(self) -> bool:
+        """Whether it is of use while the target is still a specification."""
+        return self in (SPECIFICATION, LEMMA, Kind.of("split")) or self.repeats(INDUCTION)
+
     def repeats(self, other: "Kind") -> bool:
         return (self.like or self.name) == (other.like or other.name)
 
@@ -46,6 +51,7 @@ INDUCTION = Kind("induction", opens=True)
 FUN_INDUCTION = Kind("fun_induction", opens=True, like="induction")
 LEMMA = Kind("lemma", opens=True)
 INTRO = Kind("intro")
+SPECIFICATION = Kind("specification", opens=True)
 SIMP = Kind("simp")
 REPLAY = Kind("replay")
 RETRY = Kind("retry")
@@ -56,7 +62,7 @@ _GUESSING = "apply congr gcongr constructor have refine side witness"
 _KINDS = {
     kind.name: kind
     for kind in (
-        *(INDUCTION, FUN_INDUCTION, LEMMA, Kind("simp_all", like="simp")),
+        *(INDUCTION, FUN_INDUCTION, LEMMA, SPECIFICATION, Kind("simp_all", like="simp")),
         *(Kind(name, opens=True) for name in _OPENING.split()),
         *(Kind(name, guesses=True) for name in _GUESSING.split()),
     )

@@ -14,6 +14,7 @@ from copilot.propose.witnesses import witnesses
 _ORDERS = ("LE.le", "LT.lt", "GE.ge", "GT.gt")
 _SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 _COMPOUNDS = ("And", "Or", "Exists")
+_WRAPPERS = ("String", "Char")
 _BRANCHINGS = {"ite", "dite", "cond", "match"}
 
 
@@ -160,6 +161,7 @@ def _variables(situation: Situation) -> Iterator[Candidate]:
         if h.head == "Nat":
             yield from offer("natural number")
         finite = (h.constructors or 0) > 1 and not h.recursive and h.head != "Int"
+        weight *= factor("variable of one constructor from a library", h.head in _WRAPPERS)
         yield from offer("finite variable") if finite else offer("variable", weight)
 
 
@@ -193,9 +195,10 @@ class Structure(Source):
     name = "structure"
 
     async def propose(self, situation: Situation) -> Iterable[Candidate]:
+        facts = [h for h in situation.goal.facts if h.unfolds_to != "True"]
         return [
             *_introductions(situation),
-            *(c for h in situation.goal.facts[-16:] for c in _eliminations(situation, h)),
+            *(c for h in facts[-16:] for c in _eliminations(situation, h)),
             *_variables(situation),
             *_functions(situation),
         ]

@@ -1,6 +1,7 @@
 """Searches that requests share, that go on after an answer, and that an edit ends."""
 
 import asyncio
+import contextlib
 import logging
 import math
 import time
@@ -12,13 +13,18 @@ from copilot.engine.holes import Hole, holes_at, surroundings
 from copilot.engine.objections import NO_GOAL
 from copilot.errors import TactfulError
 from copilot.lean.textual.outline import guess_outline
+from copilot.lean.worker import ignore_outcome
+from copilot.server.ahead import Opening, Recalled
 from copilot.server.documents import Revision
 from copilot.server.options import Options
+from copilot.text import Document
 
 logger = logging.getLogger(__name__)
 
 Mode = Literal["cached", "typing", "invoked", "long"]
 MOST_KEPT = 64
+# A search that began ahead has this long for a proof, before one in another layout replaces it.
+HEAD_START_SECONDS = 0.5
 # A search may have failed only because the machine was busy, so it does not stand for ever.
 FAILURE_STANDS_SECONDS = 30.0
 
@@ -26,6 +32,7 @@ FAILURE_STANDS_SECONDS = 30.0
 class Job:
     def __init__(self, revision: Revision, seconds: float) -> None:
         self.revision, self.seconds = revision, seconds
+        self.began = time.monotonic()
         self.answer = Answer()
         self.has_news = asyncio.Event()
         """Set once there is something to show, or it is clear that typing has waited enough."""
@@ -50,6 +57,8 @@ class Searches:
         self._on_change, self._on_problem, self._on_outdated = on_change, on_problem, on_outdated
         self._jobs: dict[tuple[Revision, tuple[Hole, ...]], Job] = {}
         self._reading: dict[asyncio.Task[tuple[Hole, ...]], Revision] = {}
+        self._ahead: tuple[Opening, Job] | None = None
+        self._deriving: asyncio.Task[None] | None = None
 
     @property
     def busy(self) -> bool:
@@ -70,15 +79,18 @@ class Searches:
             return Answer(message=str(error)), False
         finally:
             is_current = self._reading.pop(reading, None) is not None
+        if is_current and not holes and mode == "typing":
+            self._look_ahead(revision, offset)
         if not holes or not is_current:
             return Answer(message=NO_GOAL), False
+        self._adopt(revision, offset, holes)
         self.forget_outdated(revision)
         job = self._jobs.get((revision, holes))
         if mode == "cached":
             return (job.answer, not job.ended.is_set()) if job else (Answer(holes[-1]), False)
         seconds = self._options.prove_seconds if mode == "long" else self._options.search_seconds
         if job is None or not self._serves(job, seconds):
-            job = self._start(revision, holes, seconds)
+            job = self._start(revision, holes, seconds, self._ahead_of(revision, offset))
         job.waiting.append(mode)
         try:
             await (job.has_news if mode == "typing" else job.ended).wait()
@@ -108,7 +120,56 @@ class Searches:
             job.seconds >= seconds and (running or time.monotonic() < job.stands_until)
         )
 
-    def _start(self, revision: Revision, holes: tuple[Hole, ...], seconds: float) -> Job:
+    def _look_ahead(self, revision: Revision, offset: int) -> None:
+        """While a statement is typed, Lean has time for what its proof is likely to need."""
+        if self.busy or self._ahead_of(revision, offset):
+            return
+        if opening := Opening.at(revision.text, offset):
+            self._drop_ahead()
+            foreseen = Revision(revision.uri, -1, Document(opening.foreseen + opening.after))
+            job = Job(foreseen, self._options.search_seconds)
+            self._ahead = opening, self._launch(job, len(opening.foreseen))
+        else:
+            self._derive(revision, offset)
+
+    def _derive(self, revision: Revision, offset: int) -> None:
+        if not self._deriving or self._deriving.done():
+            work = self._engine.derive(revision.path, revision.text, offset)
+            self._deriving = asyncio.create_task(work)
+            self._deriving.add_done_callback(ignore_outcome)
+
+    def _ahead_of(self, revision: Revision, offset: int) -> Job | None:
+        if not self._ahead or self._ahead[1].revision.uri != revision.uri:
+            return None
+        opening, job = self._ahead
+        return job if opening == Opening.at(revision.text, offset) else None
+
+    def _adopt(self, revision: Revision, offset: int, holes: tuple[Hole, ...]) -> None:
+        """If the text has come as foreseen, the search that began ahead is this cursor's own."""
+        job = self._ahead_of(revision, offset)
+        if job and job.revision.text == revision.text and (revision, holes) not in self._jobs:
+            self._ahead, job.revision = None, revision
+            self._jobs[revision, holes] = job
+            self._on_change(job)
+
+    def _drop_ahead(self) -> None:
+        if self._ahead:
+            self._ahead[1].task.cancel()
+        self._ahead = None
+
+    def edited(self, uri: str, revision: Revision | None) -> None:
+        self.forget(uri, "the document has changed")
+        if self._deriving and not revision:
+            self._deriving.cancel()
+        is_there = self._ahead and self._ahead[1].revision.uri == uri
+        if self._ahead and is_there and not (revision and self._ahead[0].leads_to(revision.text)):
+            self._drop_ahead()
+
+    def _start(
+        self, revision: Revision, holes: tuple[Hole, ...], seconds: float, ahead: Job | None
+    ) -> Job:
+        if not ahead:
+            self._drop_ahead()
         # The cursor has moved on, unless a search is one that the user asked for and waits for.
         for key, other in list(self._jobs.items()):
             if set(other.waiting) <= {"typing"} or key == (revision, holes):
@@ -116,11 +177,25 @@ class Searches:
         while len(self._jobs) >= MOST_KEPT:
             self._jobs.pop(next(iter(self._jobs))).task.cancel()
         job = self._jobs[revision, holes] = Job(revision, seconds)
-        job.task = asyncio.create_task(self._run(job, holes))
+        return self._launch(job, holes, ahead)
+
+    def _launch(self, job: Job, where: int | tuple[Hole, ...], ahead: Job | None = None) -> Job:
+        job.task = asyncio.create_task(self._run(job, where, ahead))
         job.task.add_done_callback(lambda _: self._end(job))
         return job
 
-    async def _run(self, job: Job, holes: tuple[Hole, ...]) -> None:
+    async def _recalled(self, ahead: Job | None) -> list[Recalled]:
+        if not ahead:
+            return []
+        with contextlib.suppress(TimeoutError):
+            async with asyncio.timeout(ahead.began + HEAD_START_SECONDS - time.monotonic()):
+                await ahead.has_news.wait()
+        if proof := ahead.answer.proof:
+            return [Recalled(proof)]
+        self._drop_ahead()
+        return []
+
+    async def _run(self, job: Job, where: int | tuple[Hole, ...], ahead: Job | None) -> None:
         def on_answer(answer: Answer) -> None:
             if job.answer.hole:  # The first call brings only the goal.
                 job.has_news.set()
@@ -134,12 +209,16 @@ class Searches:
             job.answer = await self._engine.suggest(
                 revision.path,
                 revision.text,
-                holes,
+                where,
                 Effort(job.seconds),
+                nearby=False,
+                also=await self._recalled(ahead),
                 on_answer=on_answer,
             )
             if job.answer.hole and not retrievers.indexed_lately(job.seconds):
                 job.stands_until = time.monotonic() + FAILURE_STANDS_SECONDS
+            if job.answer.proof and job.answer.hole:
+                self._derive(revision, job.answer.hole.start)
         except (TactfulError, OSError) as error:
             job.answer = Answer(message=str(error))
             self._on_problem(str(error))

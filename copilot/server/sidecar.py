@@ -99,7 +99,7 @@ class Sidecar(LanguageServer):
     def replace(self, uri: str, revision: Revision | None) -> None:
         """A document has changed or is closed. All work on its earlier text ends."""
         self.revisions.pop(uri, None)
-        self.searches.forget(uri, "the document has changed")
+        self.searches.edited(uri, revision)
         for task in self._bound.pop(uri, ()):
             task.cancel()
         if revision:

@@ -1,5 +1,6 @@
 import Tactful.Audit
 import Tactful.Conjecture
+import Tactful.Loop
 import Tactful.Describe
 import Tactful.Premises.Queries
 import Tactful.Refute

@@ -1,3 +1,5 @@
+import Lean.Linter.Deprecated
+import Lean.ReservedNameAction
 import Lean.Meta.Eqns
 import Lean.Meta.Tactic.Util
 import Lean.Meta.Instances
@@ -109,7 +111,7 @@ private def definitions (target : Expr) (used direct : List Name) (terms : Array
   let nested ← (← behind used).toList.filterM fun name =>
     return !direct.contains name && (← unfoldable name) && (!isPrivateName name || (← origin name) == "file")
   let operations ← operations terms
-  (direct ++ operations ++ nested.take 6).toArray.mapM fun name => do
+  (direct ++ operations ++ nested.take 10).toArray.mapM fun name => do
     let recursive ← isRecursiveDefinition name
     let applications := if recursive then terms.filter (·.isAppOf name) else #[]
     let calls ← (applications.take 3).mapM fun call => do (← explicitArguments call).mapM oneLine
@@ -117,8 +119,10 @@ private def definitions (target : Expr) (used direct : List Name) (terms : Array
       ("name", ← written name), ("constant", toString name), ("origin", ← (if operations.contains name then pure "file" else origin name)),
       ("recursive", recursive), ("in_target", target.getUsedConstants.contains name),
       ("loops", ((← getConstInfo name).value?.map (·.getUsedConstants)).any
-        (·.any [``ForIn.forIn, ``List.foldl, ``Array.foldl].contains)),
-      ("calls", toJson calls), ("depth", if direct.contains name then 0 else 1)]
+        (·.any [``ForIn.forIn, ``ForIn'.forIn', ``List.foldl, ``Array.foldl].contains)),
+      ("is_predicate", (← getConstVal name).type.getForallBody.isProp),
+      ("successor", toJson (← (Linter.getDeprecatedNewName (← getEnv) name).mapM written)),
+      ("is_reducible", ← isReducible name), ("calls", toJson calls), ("depth", if direct.contains name then 0 else 1)]
 
 /-- What `if` and `match` look at, also one step inside the user's own definitions. -/
 private def scrutinised (direct : List Name) (terms : Array Expr) : MetaM (Array Expr) := do
@@ -181,5 +185,23 @@ def describe : Query := fun _ goal? => do
     ("discriminants", toJson (← discriminants.mapM oneLine))]
 
 initialize registerQuery "goal" describe
+
+/- The user's recursive functions behind some words or, in a file that has only a few, all of them. -/
+initialize registerQuery "derivable" fun params _ => do
+  let named ← (← ofExcept (fromJson? (α := List String) params)).flatMapM fun word =>
+    return (← resolveGlobalName word.toName).map (·.1)
+  let own := (← getEnv).constants.foldStage2 (s := []) fun all name info =>
+    if info matches .defnInfo _ then name :: all else all
+  let own ← own.filterM (isRecursiveDefinition ·)
+  let found := (← (← behind named).toList.filterM (isRecursiveDefinition ·)) ++ if own.length ≤ 24 then own else []
+  return toJson (found.eraseDups.map toString)
+
+/- Lean keeps what it has derived from a definition for as long as the definition. -/
+initialize registerQuery "derive" fun params _ => do
+  let name := (← ofExcept params.getStr?).toName
+  let attempts := [discard (getEqnsFor? name), discard (getUnfoldEqnFor? name),
+    executeReservedNameAction (name ++ `induct_unfolding)]
+  for attempt in attempts do tryCatchRuntimeEx attempt fun _ => pure ()
+  return .null
 
 end Tactful

@@ -131,8 +131,8 @@ private partial def constantsIn (before : Environment) (e : Expr) : StateRefT Na
       constantsIn before (.mvar delayed.mvarIdPending)
 
 /--
-Runs a tactic script on the first goal. `inspect` also reports the constants that it used. The guard
-lets a `trusted` one pass, which is Tactful's own and never shown.
+Runs a tactic script on the first goal. `inspect` also reports the constants and hypotheses that
+it used. The guard lets a `trusted` one pass, which is Tactful's own and never shown.
 -/
 def State.screen (state : State) (script : String) (token : IO.CancelToken) (inspect trusted : Bool) :
     IO Json := do
@@ -152,9 +152,12 @@ def State.screen (state : State) (script : String) (token : IO.CancelToken) (ins
     let (_, used) ← (constantsIn state.core.env (.mvar goal)).run {}
     if used.contains ``sorryAx then throwError "the tactic leaves a `sorry`"
     let left := (goals ++ (← others.filterM fun other => not <$> MVarId.isAssigned other)).eraseDups
+    let proof ← instantiateMVars (.mvar goal)
+    let hypotheses := (← goal.getDecl).lctx.foldl (init := []) fun all decl =>
+      if inspect && proof.containsFVar decl.fvarId then decl.userName :: all else all
     return Json.mkObj [
       ("goals", ← state.split left),
-      ("used", toJson (if inspect then used.toList.map toString else [])),
+      ("used", toJson (if inspect then (used.toList ++ hypotheses).map toString else [])),
       ("leans", toJson (mayBeUnproved state.core.env used)),
       ("message", "\n".intercalate (← messages.mapM (·.data.toString)))]
 

@@ -82,6 +82,9 @@ partial def sample (literals : Array Nat) (size : Nat) (type : Expr) (edges := 0
     if domain.isConstOf ``Nat && (← below 4) > 0 then
       let test := mkApp2 (mkConst ``Nat.beq) (mkApp2 (mkConst ``Nat.mod) (.bvar 0) (mkNatLit 2)) (mkNatLit (← below 2))
       body := mkApp4 (mkConst ``cond [← getLevel result]) result test body (← sample literals size result edges)
+    else if domain.isConstOf ``Int && (← below 4) > 0 then
+      let test := mkApp2 (mkConst ``Nat.ble) (mkApp (mkConst ``Int.toNat) (.bvar 0)) (mkNatLit (← below 2))
+      body := mkApp4 (mkConst ``cond [← getLevel result]) result test body (← sample literals size result edges)
     if range.isProp then body := mkApp3 (mkConst ``Eq [1]) result body (toExpr true)
     return .lam `x domain body .default
   let .const name levels := unfolded.getAppFn | throwError "no values"
