@@ -134,3 +134,119 @@ def firstNegative (xs : List Int) : Nat := Id.run do
 
 theorem firstNegative_le (xs : List Int) : firstNegative xs ≤ xs.length := by
   sorry
+
+def lowerBound (a : Array Int) (key : Int) : Nat := go 0 a.size where
+  go (lo hi : Nat) : Nat :=
+    if lo < hi then
+      let mid := (lo + hi) / 2
+      if a[mid]! < key then go (mid + 1) hi else go lo mid
+    else lo
+
+theorem lowerBound_spec (a : Array Int) (key : Int) (sorted : a.toList.Pairwise (· ≤ ·)) :
+    lowerBound a key ≤ a.size ∧ (∀ i < lowerBound a key, a[i]! < key) ∧
+      ∀ i, lowerBound a key ≤ i → i < a.size → key ≤ a[i]! := by
+  sorry
+
+def backwards (a : Array Nat) : Array Nat := go a.size #[] where
+  go : Nat → Array Nat → Array Nat
+    | 0, out => out
+    | k + 1, out => go k (out.push a[k]!)
+
+theorem backwards_spec (a : Array Nat) :
+    (backwards a).size = a.size ∧ ∀ i < a.size, (backwards a)[i]! = a[a.size - 1 - i]! := by
+  sorry
+
+def argMin (a : Array Int) : Nat :=
+  let rec loop (i best : Nat) : Nat :=
+    if i < a.size then loop (i + 1) (if a[i]! < a[best]! then i else best) else best
+  loop 1 0
+
+theorem argMin_spec (a : Array Int) (h : a.size > 0) :
+    argMin a < a.size ∧ a.all (fun x => a[argMin a]! ≤ x) := by
+  sorry
+
+def ascending (a : Array Int) : Bool :=
+  let rec check (i : Nat) : Bool :=
+    if h : i + 1 < a.size then (if a[i] ≤ a[i + 1] then check (i + 1) else false) else true
+  check 0
+
+theorem ascending_iff (a : Array Int) :
+    ascending a ↔ ∀ i, (h : i + 1 < a.size) → a[i] ≤ a[i + 1] := by
+  sorry
+
+def joined (a b : Array Int) : Array Int :=
+  let n := a.size + b.size
+  let rec loop (i : Nat) (c : Array Int) : Array Int :=
+    if i < n then loop (i + 1) (c.set! i (if i < a.size then a[i]! else b[i - a.size]!)) else c
+  loop 0 (Array.replicate n 0)
+
+theorem joined_spec (a b : Array Int) :
+    (joined a b).size = a.size + b.size ∧ (∀ k < a.size, (joined a b)[k]! = a[k]!) ∧
+      ∀ k < b.size, (joined a b)[k + a.size]! = b[k]! := by
+  sorry
+
+def below (xs : List Int) (limit : Int) : Nat :=
+  let rec loop (xs : List Int) (count : Nat) : Nat :=
+    match xs with
+    | [] => count
+    | x :: rest => loop rest (if x < limit then count + 1 else count)
+  loop xs 0
+
+theorem below_spec (xs : List Int) (limit : Int) :
+    below xs limit - (xs.filter (· < limit)).length = 0 ∧
+      (xs.filter (· < limit)).length - below xs limit = 0 := by
+  sorry
+
+def firstOdd (a : Array Nat) : Option Nat :=
+  let rec go (i fuel : Nat) : Option Nat :=
+    match fuel with
+    | 0 => none
+    | fuel + 1 => if a[i]! % 2 = 1 then some i else go (i + 1) fuel
+  go 0 a.size
+
+theorem firstOdd_spec (a : Array Nat) :
+    match firstOdd a with
+    | some i => i < a.size ∧ a[i]! % 2 = 1 ∧ ∀ j < i, a[j]! % 2 = 0
+    | none => ∀ i < a.size, a[i]! % 2 = 0 := by
+  sorry
+
+def spread (a : Array Int) : Int :=
+  let rec loop (i : Nat) (lo hi : Int) : Int :=
+    if i < a.size then loop (i + 1) (min lo a[i]!) (max hi a[i]!) else hi - lo
+  loop 1 a[0]! a[0]!
+
+theorem spread_spec (a : Array Int) (h : 0 < a.size) :
+    spread a + a.foldl min a[0]! = a.foldl max a[0]! := by
+  sorry
+
+def power (b e : Nat) : Nat := go e 1 where
+  go (k result : Nat) : Nat := if k = 0 then result else go (k - 1) (result * b)
+
+theorem power_eq (b e : Nat) : power b e = b ^ e := by
+  sorry
+
+def evens (a : Array Int) : Array Int :=
+  a.foldl (fun out x => if x % 2 = 0 then out.push x else out) #[]
+
+theorem evens_spec (a : Array Int) :
+    (evens a).all (· % 2 = 0) ∧ a.all (fun x => x % 2 = 0 → x ∈ evens a) := by
+  sorry
+
+def hasGap (a : Array Int) : Bool := Id.run do
+  let mut found := false
+  for i in [1:a.size] do
+    if a[i - 1]! + 1 < a[i]! then found := true
+  return found
+
+theorem hasGap_iff (a : Array Int) :
+    hasGap a ↔ ∃ i, i + 1 < a.size ∧ a[i]! + 1 < a[i + 1]! := by
+  sorry
+
+def sums (a : Array Int) : Array Int :=
+  let rec go (i : Nat) (sum : Int) (out : Array Int) : Array Int :=
+    if i < a.size then go (i + 1) (sum + a[i]!) (out.push (sum + a[i]!)) else out
+  go 0 0 #[]
+
+theorem sums_spec (a : Array Int) :
+    (sums a).size = a.size ∧ ∀ i < a.size, (sums a)[i]! = (a.toList.take (i + 1)).sum := by
+  sorry

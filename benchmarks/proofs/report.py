@@ -33,6 +33,7 @@ def write_report(folder: Path, results: list[Result]) -> str:
         rejected = sum(bool(result.rejected) for result in own.values())
         errors = sum(bool(result.error) for result in valid.values())
         sections.append(
+            f"Refuted: {sum(result.refuted for result in valid.values())}. "
             f"Suggestions that plain `lean` rejects: {rejected}. Errors: {errors}. "
             f"Statements that do not elaborate: {len(own) - len(valid)}."
         )

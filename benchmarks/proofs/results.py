@@ -17,6 +17,7 @@ class Result:
     seconds: float | None = None
     """From the goal being known to the first proof. None when there was none."""
     proof: str | None = None
+    refuted: bool = False
     rejected: str | None = None
     """What plain `lean` held against a suggestion."""
     error: str | None = None

@@ -82,6 +82,8 @@ class _Run:
                 result = replace(
                     result, seconds=answer.seconds, proof=answer.proof.script, sources=sources
                 )
+            elif answer.refutation:
+                result = replace(result, refuted=True)
             elif answer.hole is None:
                 result = replace(result, error=answer.message)
             if steps and setup.step_limit:

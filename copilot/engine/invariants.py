@@ -8,7 +8,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from textwrap import indent
 
-from copilot.engine.cases import Cases, NoInductionError
+from copilot.engine.turns import Cases, NoInductionError
 from copilot.engine.crashers import Crashers
 from copilot.engine.polish import Polisher
 from copilot.engine.script import Proof, Style, write

@@ -127,6 +127,10 @@ class _Guesser:
             for variable in (it for it in self._data if it.name == name):
                 yield from self._towards(variable, expected)
         yield claim.premises + claim.text
+        # Where two indices meet at the end, a claim may hold of either on the way.
+        for a, b in (turned for pair in self._compared for turned in (pair, pair[::-1])):
+            if {a, b} <= self._names:
+                yield substituted(claim.premises + claim.text, {a: b})
         indexed = claim.bound and not claim.body.startswith(f"{claim.bound} ∈")
         if indexed:
             yield from self._below(claim)
