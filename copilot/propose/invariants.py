@@ -26,6 +26,10 @@ class Guesses:
     """For a `while`, a number that shrinks."""
 
 
+def _operand(term: str) -> str:
+    return f"({term})" if re.search(r" [^\w\s(] |^if ", term) else term
+
+
 class _Guesser:
     def __init__(self, loop: Loop) -> None:
         self._loop, self._shape = loop, loop.shape
@@ -105,9 +109,9 @@ class _Guesser:
         if now and (left := substituted(expected, now)) != expected:
             yield f"{left} = {expected}"
             for operation in _OPERATIONS.get(variable.head, "").split():
-                yield f"{variable.name} {operation} {atom(left)} = {expected}"
+                yield f"{variable.name} {operation} {_operand(left)} = {expected}"
                 if operation == "++":
-                    yield f"{atom(left)} ++ {variable.name} = {expected}"
+                    yield f"{_operand(left)} ++ {variable.name} = {expected}"
 
     def _below(self, claim: Claim) -> Iterator[str]:
         """A claim about all indices, for those that the loop has been through."""
@@ -116,11 +120,17 @@ class _Guesser:
         # Without its limit a claim is simpler, but `a[j]` may need that.
         body = limited[1] if limited and not re.search(r"\w\](?![!?])", limited[1]) else claim.body
         for number in (it for it in self._variables if it.head == "Nat"):
+            if self._shape.kind == "range" and number is self._variables[1]:
+                continue
+            if re.match(rf"{j} < {number.name} |{number.name} ≤ {j} ", claim.body):
+                continue
             yield f"{start} < {number.name}, {body}"
             if number not in self._counters:
                 yield f"{start}, {number.name} ≤ {j} → {claim.body}"
             elif number.initial != "0":
                 yield f"{start}, {j} + {number.initial} < {number.name} → {body}"
+        for array in (it for it in self._data if it.head == "Array" and not self._counters):
+            yield f"{start} < {array.name}.size, {body}"
 
     def _from_claim(self, claim: Claim) -> Iterator[str]:
         for name, expected in claim.expected:
@@ -158,6 +168,8 @@ class _Guesser:
         yield f"{name}.size = {start}.size"
         for number in (it for it in self._variables if it.head == "Nat" and "set" in updates):
             yield f"∀ {j}, {number.name} ≤ {j} → {name}[{j}]! = {start}[{j}]!"
+        for number in (it for it in self._data if it.head == "Nat" and it not in self._counters):
+            yield f"{name}.size + {number.name} = {number.initial}"
         for counter in self._counters:
             i, shift = counter.name, f" + {counter.initial}" * (counter.initial != "0")
             yield f"{name}.size{shift} = {i}"
@@ -175,7 +187,7 @@ class _Guesser:
     def _from_numbers(self) -> Iterator[str]:
         numbers = [it for it in self._variables if it.head in _NUMBERS]
         for a, b in itertools.combinations(numbers, 2):
-            total = " + ".join(it.initial for it in (a, b) if it.initial != "0") or "0"
+            total = " + ".join(_operand(it.initial) for it in (a, b) if it.initial != "0") or "0"
             yield f"{a.name} + {b.name} = {total}"
             if self._shape.kind != "range" or self._variables[1] not in (a, b):
                 yield from (f"{a.name} ≤ {b.name}", f"{b.name} ≤ {a.name}")
@@ -187,6 +199,9 @@ class _Guesser:
             yield f"{it.name} ≤ {it.initial}"
             if (it.initial, it.head) != ("0", "Nat"):
                 yield f"{it.initial} ≤ {it.name}"
+            for update, counter in itertools.product(self._nexts(it), self._counters):
+                if found := re.fullmatch(rf"{it.name} \+ (\w+)\[{counter.name}\]!?", update or ""):
+                    yield f"{it.name} = ({found[1]}.toList.take {counter.name}).sum"
             if self.rest:
                 yield f"{it.name} = {f'{it.initial} + ' * (it.initial != '0')}{self.prefix}.length"
 

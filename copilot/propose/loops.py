@@ -73,7 +73,11 @@ async def openings(situation: Situation) -> list[str]:
     outcomes = await situation.site.screen(goal.state, probes, first=False)
     known = [it for it, outcome in zip(_TO_LISTS, outcomes, strict=False) if outcome.goals]
     unfolding = listed("simp only", [*wrappers, *known])
-    return [reverting + unfolding, reverting.strip() or "skip"]
+    # `simp` leaves a call as it is where it stands in a `Decidable` instance.
+    outermost = " ".join(it.name for it in functions if it.name in wrappers and not it.depth)
+    deep = [f"unfold {outermost}\n{unfolding}", f"unfold {outermost}"]
+    deep *= bool(outermost) and "Decidable.decide" in goal.heads
+    return [*(reverting + it for it in [*deep, unfolding]), reverting.strip() or "skip"]
 
 
 def has_loop_in_a_branch(goal: Goal) -> bool:
@@ -99,6 +103,8 @@ def _occasions(goal: Goal) -> Iterator[tuple[str, Slots]]:
         lowered = (t.parts for t in goal.target.subterms() if t.head == "HSub.hSub" and t.parts)
         for number in (a for a, b in lowered if a.kind == "variable" and b.number == 1):
             yield "case that counts down", {"x": number.name}
+    if "List.Pairwise" in goal.heads:
+        yield "case of a sorted list", {}
     yield "case over a prefix" if "List.take" in goal.heads else "case without a prefix", {}
 
 

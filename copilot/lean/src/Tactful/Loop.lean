@@ -130,7 +130,7 @@ private def groundings (count : Nat) : MetaM (Array (Expr → Expr)) := do
   let mut found : Array (Expr → Expr) := #[]
   for i in [:12 * count] do
     if found.size == count then break
-    let trial : Trial := { literals := #[], edges := 0, size := 3 + i % 4, random, instances, checked, fuel := ← IO.mkRef 200 }
+    let trial : Trial := { literals := #[], edges := 0, size := 3 + i % 6, random, instances, checked, fuel := ← IO.mkRef 200 }
     let values ← attempt <| withLCtx {} {} <| withTransparency .all do
       (← counterinstance 10 statement trial).1.mapM instantiateMVars
     if let some values := values.filter (·.size == xs.size) then
@@ -293,7 +293,7 @@ initialize registerQuery "loop" fun params goal? => do
   let some loop := (← (loopsIn target).run' {})[← ofExcept (params.getObjValAs? Nat "number")]? | return .null
   let key := (← mkForallFVars (← getLCtx).getFVars target).app loop.term
   let runs ← match ← lastRuns.get with
-    | (known, runs) => if known == key then pure runs else (← groundings 10).mapM loop.run
+    | (known, runs) => if known == key then pure runs else (← groundings 12).mapM loop.run
   lastRuns.set (key, runs)
   let changes (i : Nat) := runs.any fun run => run.states.any (·[i]! != run.states[0]![i]!)
   let answer (slots xs : Array Expr) : MetaM Json := do
@@ -303,7 +303,9 @@ initialize registerQuery "loop" fun params goal? => do
       Core.resetMessageLog
       return (← attempt (holds slots xs runs guess)).join
   let bind := (List.range loop.initial.size).foldr (init := answer) fun i rest slots xs => do
-    unless changes i do return ← rest (slots.push loop.initial[i]!) xs
+    -- A `do` block keeps what it returns early in an `Option`, which stays `none` while it goes on.
+    let isMarker := [``Option.none, ``PUnit.unit, ``Unit.unit].any loop.initial[i]!.isAppOf
+    unless changes i || (loop.kind != "function" && !isMarker) do return ← rest (slots.push loop.initial[i]!) xs
     let .forallE name type _ _ ← whnfD (← instantiateForall (← inferType loop.call) slots) | throwError "no slot"
     withUnused name type.cleanupAnnotations fun x => rest (slots.push x) (xs.push x)
   bind #[] #[]
