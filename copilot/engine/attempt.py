@@ -33,11 +33,13 @@ class Effort:
     """Whether to look for steps and further proofs, or to stop at the first proof."""
     past_unproved: bool = True
     """Whether to go on after a proof that uses an unproved lemma."""
+    advises: bool = False
+    """Whether a search that fails takes a little longer, to say what it has learnt."""
 
 
 class Attempt:
     def __init__(self, place: Place, sources: Sequence[Source], crashers: Crashers) -> None:
-        self._place, self._crashers = place, crashers
+        self.place, self._crashers = place, crashers
         self.search = Search(place.site, sources, crashers, place.typed, place.declaration)
         self._proofs, self._steps = Proofs(place, self.search), Steps(place, self.search)
         self._began = self._deadline = self._past_unproved = 0.0
@@ -49,6 +51,11 @@ class Attempt:
         """A false lemma with which there would have been a proof."""
         self.met_unproved = False
         self.waited = 0.0
+        self.out_of_ideas = False
+
+    @property
+    def was_tested(self) -> bool:
+        return self._test is not None
 
     @property
     def failure(self) -> str:
@@ -83,7 +90,7 @@ class Attempt:
                     await self._proofs.add_alternatives()
         except WorkerLostError:
             # Beside other searches, the fault may be theirs.
-            suspects = set() if self._place.shared else self.search.in_flight
+            suspects = set() if self.place.shared else self.search.in_flight
             self._crashers.blame(self.search.roots[0].subgoal.key, suspects)
             raise
         finally:
@@ -111,7 +118,7 @@ class Attempt:
             self._start(steps())
 
         async def ask_plausible() -> None:
-            self._start(self._note(refute_with_plausible(self._place)))
+            self._start(self._note(refute_with_plausible(self.place)))
 
         for seconds, interlude in (
             (REFUTE_AFTER_SECONDS, test),
@@ -128,6 +135,7 @@ class Attempt:
                 return False
             if interlude:
                 await interlude()
+        self.out_of_ideas = time.monotonic() < self._deadline
         self.search.pause()
         while self._side_work and not self.refutation:
             await asyncio.wait(self._side_work, return_when="FIRST_COMPLETED")
@@ -209,7 +217,7 @@ class Attempt:
             if found:
                 self._deadline = min(self._deadline, time.monotonic() + self._past_unproved)
             # A recursive call passes the screen, and may then fail to terminate.
-            own = [it.name or "" for it in self._place.site.baseline.command.declarations]
+            own = [it.name or "" for it in self.place.site.baseline.command.declarations]
             words = {name.rpartition(".")[2] for name in leaning.names or own}
             self.search.reject({lemma.constant for lemma in leaning.lemmas}, words)
 
@@ -220,5 +228,5 @@ class Attempt:
     async def _refute(self) -> None:
         """The goal is tested once, however often this is asked for."""
         left = self._deadline - time.monotonic()
-        self._test = self._test or asyncio.create_task(self._note(refute(self._place, left)))
+        self._test = self._test or asyncio.create_task(self._note(refute(self.place, left)))
         await self._test

@@ -7,6 +7,7 @@ from collections.abc import AsyncIterator, Callable, Collection, Mapping, Sequen
 from dataclasses import dataclass
 from pathlib import Path
 
+from copilot.engine.advice import advise
 from copilot.engine.attempt import NO_PROOF, Attempt, Effort
 from copilot.engine.confirm import Place, Suggestion
 from copilot.engine.crashers import Crashers
@@ -24,7 +25,7 @@ from copilot.premises.locations import Location
 from copilot.propose import Source
 from copilot.propose.retrievers import Retrievers
 from copilot.propose.sources import open_sources
-from copilot.results import Refutation, Result
+from copilot.results import Advice, Refutation, Result
 from copilot.text import Document
 
 MOST_RESTARTS = 3
@@ -41,6 +42,7 @@ class Answer:
     seconds: float | None = None
     """From the goal being known until the first proof was confirmed."""
     refutation: Refutation | None = None
+    advice: Advice | None = None
 
     @property
     def proof(self) -> Suggestion | None:
@@ -52,10 +54,10 @@ class Answer:
             return self.proof.result
         if self.refutation:
             return Result(refutation=self.refutation)
-        return Result(remark=self.message or NO_PROOF)
+        return Result(remark=self.message or NO_PROOF, advice=self.advice)
 
 
-class _NoGoalError(Exception):
+class NoGoalError(TactfulError):
     pass
 
 
@@ -103,7 +105,7 @@ class Engine:
         return holes_at(commands, offset, nearby=nearby)
 
     @contextlib.asynccontextmanager
-    async def _goal_at(
+    async def goal_at(
         self, path: Path, text: str, holes: Sequence[Hole], only_open: bool = True
     ) -> AsyncIterator[Place]:
         reason: str | None = NO_GOAL
@@ -112,13 +114,24 @@ class Engine:
                 if not (reason := await objection(site, text, hole, only_open)):
                     yield Place(self.workspace, site, text, hole)
                     return
-        raise _NoGoalError(reason)
+        raise NoGoalError(reason)
 
     def attempt(self, place: Place, also: Sequence[Source] = ()) -> Attempt:
         return Attempt(place, [*also, *self.sources], self._crashers)
 
+    async def advice(self, attempt: Attempt, effort: Effort) -> Advice | None:
+        """After an attempt has run. There is none for a goal that is settled."""
+        if not effort.advises or attempt.refutation or any(it.closes for it in attempt.wordings):
+            return None
+        retrievers = self.retrievers if self._uses_index else None
+        return await advise(attempt, self.sources, self._crashers, retrievers, effort.seconds)
+
+    @property
+    def _uses_index(self) -> bool:
+        return any(source.needs_index for source in self.sources)
+
     async def await_index(self, site: Site) -> None:
-        if any(source.needs_index for source in self.sources):
+        if self._uses_index:
             await self.retrievers.at(site.scope).ready(site.scope)
 
     async def suggest(
@@ -156,7 +169,7 @@ class Engine:
 
         for restarts in range(MOST_RESTARTS + 1):
             try:
-                async with self._goal_at(path, text, holes) as place:
+                async with self.goal_at(path, text, holes) as place:
                     if wait_for_index:
                         await self.await_index(place.site)
                     began = began or time.monotonic()
@@ -169,8 +182,9 @@ class Engine:
                     await attempt.run(dataclasses.replace(effort, seconds=left), report)
                     report()
                     self.on_search(attempt.search)
+                    answer = dataclasses.replace(answer, advice=await self.advice(attempt, effort))
                     break
-            except _NoGoalError as reason:
+            except NoGoalError as reason:
                 return Answer(message=str(reason))
             except WorkerLostError:
                 if answer.proof:
@@ -191,13 +205,13 @@ class Engine:
         if not query:
             holes = await self.holes(path, text, offset, nearby=True)
             try:
-                async with self._goal_at(path, text, holes, only_open=False) as place:
+                async with self.goal_at(path, text, holes, only_open=False) as place:
                     site = place.site
                     goal = await site.describe(site.visits[0].goals[0].state)
                     retriever = self.retrievers.at(site.scope)
                     found = await retriever.for_goal(site.scope, goal, limit, wait=True)
                     return await retriever.describe(site.scope, found)
-            except _NoGoalError:
+            except NoGoalError:
                 return []
         async with (
             self.workspace.open(path, text, offset, offset) as site,
@@ -226,7 +240,7 @@ class Engine:
     ) -> dict[str, Suggestion]:
         """For each lemma that applies at the cursor, the best tactic that needs it."""
         holes = await self.holes(path, text, offset, nearby=True)
-        with contextlib.suppress(_NoGoalError):
-            async with self._goal_at(path, text, holes) as place:
+        with contextlib.suppress(NoGoalError):
+            async with self.goal_at(path, text, holes) as place:
                 return await tactics_using(place, names, self._crashers)
         return {}

@@ -3,8 +3,10 @@
 import re
 
 from copilot.engine.confirm import Place
+from copilot.lean.parts import COUNTEREXAMPLES
+from copilot.lean.site import Site, Subgoal
 from copilot.lean.syntax import THEOREMS
-from copilot.results import Refutation
+from copilot.results import Refutation, Testing
 from copilot.text import Edit
 
 SAMPLES = 150
@@ -13,6 +15,8 @@ SECONDS = 0.4
 HOLE_SAMPLES = 600
 HOLE_SECONDS = 2.5
 PLAUSIBLE_SECONDS = 2.0
+# Its first goal is false for just those values for which the goal is true.
+_NEGATE = "intros\nrefine (fun (p : Prop) (_ : p → False) (h : p) => h) _ ?_ ?_"
 
 
 async def refute(place: Place, seconds_left: float = HOLE_SECONDS) -> Refutation | None:
@@ -38,6 +42,27 @@ async def _refute_statement(place: Place, seconds: float) -> dict[str, str] | No
         for visit in site.visits:
             return await site.counterexample(visit.goals[0].state, HOLE_SAMPLES, seconds)
     return None
+
+
+async def _refute_after(site: Site, goal: Subgoal, script: str) -> dict[str, str] | None:
+    (outcome,) = await site.screen(goal.state, [(script, HOLE_SECONDS)])
+    if not outcome.goals:
+        return None
+    return await site.counterexample(outcome.goals[0].state, SAMPLES, SECONDS)
+
+
+async def instance_of(site: Site, goal: Subgoal) -> dict[str, str] | None:
+    """Values for which the kernel finds that all hypotheses hold."""
+    return await _refute_after(site, goal, "intros\nexfalso")
+
+
+async def testing_of(site: Site, goal: Subgoal) -> Testing:
+    """What it means that a test found no counterexample: could it settle the goal even once?"""
+    if not site.scope.has_plugin or COUNTEREXAMPLES in site.scope.off or goal.count > 1:
+        return "not run"
+    if await _refute_after(site, goal, _NEGATE) is not None:
+        return "passed"
+    return "no values" if await instance_of(site, goal) is None else "cannot evaluate"
 
 
 async def refute_with_plausible(place: Place) -> Refutation | None:

@@ -1,5 +1,6 @@
 """The most promising first steps, for when there is no proof yet."""
 
+from collections.abc import Sequence
 from functools import cached_property
 
 from copilot.engine.confirm import Place, Wording, confirm
@@ -10,11 +11,12 @@ from copilot.engine.polish import Polisher
 from copilot.engine.refute import SAMPLES, SECONDS
 from copilot.engine.script import Proof, Style, as_bullet, renamed, write
 from copilot.engine.search import Search
+from copilot.lean.site import Subgoal
 
 POLISH_SECONDS = 0.15
 
 
-def _outlook(step: Step) -> float:
+def outlook(step: Step) -> float:
     """A step's promise, raised when the search got somewhere below it."""
     further = (below for child in step.open_children for below in child.steps)
     return step.promise * (
@@ -38,7 +40,7 @@ class Steps:
         if others and len(self._place.site.visits) > 1:
             return  # Behind `<;>`, a step would have to suit every goal.
         steps = (
-            [root.solved_by] if root.solved_by else sorted(root.steps, key=_outlook, reverse=True)
+            [root.solved_by] if root.solved_by else sorted(root.steps, key=outlook, reverse=True)
         )
         steps = [step for step in steps if step.promise and not self._around.repeats(step)]
         found: dict[str, Wording] = {}
@@ -61,26 +63,40 @@ class Steps:
         return None if solution and step.open_children and inside.recur_in(solution) else solution
 
     async def _confirm(self, proof: Proof, sources: tuple[str, ...]) -> Wording | None:
-        left = [branch.subgoal for branch in proof.branches if branch.tactic == "sorry"]
-        subgoals = [branch.subgoal for branch in proof.branches]
-        site = self._place.site
-        proof = await Polisher(site, POLISH_SECONDS, self._place.typed).polish(proof)
-        leaning = await leaning_of(site, [proof], self._place.refuted)
-        if leaning.objection:
-            return None
-        scripts = [renamed(proof, style) for style in Style]
-        if not left:
-            scripts = [as_bullet(script) for script in scripts]
-        elif self._place.hole.kind != "sorry" and not proof.takes_alternatives:
-            scripts = [renamed(Proof(proof.subgoal, proof.tactic), Style.BULLETS)]
-            left = subgoals
-        elif any(goal.count > 1 for goal in left):
-            scripts = [script.removesuffix("sorry") + "all_goals sorry" for script in scripts]
-        left += [root.subgoal for root in self._search.roots[1:]]
-        goals = tuple([await site.show(goal.state) for goal in left])
-        for script in dict.fromkeys(scripts):
-            if goals and (
-                found := await confirm(self._place, script, sources, leaning.names, goals)
-            ):
-                return found
+        alone = self._place.hole.kind != "sorry" and not proof.takes_alternatives
+        others = [root.subgoal for root in self._search.roots[1:]]
+        return await confirm_unfinished(self._place, proof, sources, others, first_step_alone=alone)
+
+
+def gaps_of(proof: Proof) -> list[Subgoal]:
+    below = [gap for branch in proof.branches for gap in gaps_of(branch)]
+    return [proof.subgoal] if proof.tactic == "sorry" else below
+
+
+async def confirm_unfinished(
+    place: Place,
+    proof: Proof,
+    sources: tuple[str, ...],
+    others: Sequence[Subgoal],
+    *,
+    first_step_alone: bool = False,
+) -> Wording | None:
+    """For a proof that has gaps, or that leaves the hole's `others` goals."""
+    site, left = place.site, gaps_of(proof)
+    subgoals = [branch.subgoal for branch in proof.branches]
+    proof = await Polisher(site, POLISH_SECONDS, place.typed).polish(proof)
+    leaning = await leaning_of(site, [proof], place.refuted)
+    if leaning.objection:
         return None
+    scripts = [renamed(proof, style) for style in Style]
+    if not left:
+        scripts = [as_bullet(script) for script in scripts]
+    elif first_step_alone:
+        scripts, left = [renamed(Proof(proof.subgoal, proof.tactic), Style.BULLETS)], subgoals
+    elif any(goal.count > 1 for goal in left):
+        scripts = [script.removesuffix("sorry") + "all_goals sorry" for script in scripts]
+    goals = tuple([await site.show(goal.state) for goal in [*left, *others]])
+    for script in dict.fromkeys(scripts):
+        if goals and (found := await confirm(place, script, sources, leaning.names, goals)):
+            return found
+    return None
