@@ -15,6 +15,7 @@ from copilot.engine.holes import Hole
 from copilot.engine.objections import objection
 from copilot.lean.site import Site
 from copilot.lean.worker import WorkerLostError
+from copilot.propose import Source
 from copilot.results import Refutation
 
 
@@ -42,6 +43,7 @@ class Drafter:
     wanted: Callable[[Hole], bool]
     """Asked when a hole's turn comes."""
     on_draft: Callable[[Hole, Draft], None]
+    also: Sequence[Source] = ()
 
     def __post_init__(self) -> None:
         self._declarations, self._holes = Turns(lambda: CORES.idle), Turns(lambda: CORES.idle)
@@ -66,7 +68,7 @@ class Drafter:
             if not self.wanted(hole) or await objection(site, self.text, hole, True):
                 return
             place = Place(self.engine.workspace, site, self.text, hole, self.refuted, shared=True)
-            attempt, began = self.engine.attempt(place), time.monotonic()
+            attempt, began = self.engine.attempt(place, self.also), time.monotonic()
             await attempt.run(
                 self.effort, lambda: None, lambda: held.enter_async_context(self._lasting.take())
             )

@@ -23,8 +23,8 @@ def feeds(sorry: Syntax, offset: int) -> bool:
 
 
 class Falsehoods:
-    def __init__(self) -> None:
-        self.lemmas: dict[str, str] = {}
+    def __init__(self, lemmas: dict[str, str] | None = None) -> None:
+        self.lemmas = {} if lemmas is None else lemmas
         """By full name, what is wrong with each."""
         self._sorries: list[Syntax] = []
 

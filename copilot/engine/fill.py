@@ -5,22 +5,22 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
 from pathlib import Path
-from typing import TypeVar
 
+from copilot.engine.amended import Amended, shifted
 from copilot.engine.attempt import Effort
 from copilot.engine.confirm import Wording, confirm_most
 from copilot.engine.core import Answer, Engine
 from copilot.engine.drafts import Draft, Drafter
 from copilot.engine.falsehoods import AFTER_FALSE, Falsehoods, feeds
 from copilot.engine.holes import Hole
-from copilot.lean.syntax import Command
+from copilot.lean.syntax import Command, Syntax
 from copilot.lean.worker import WorkerLostError
+from copilot.propose import Source
 from copilot.system import usable_cores
-from copilot.text import Edit, applied, moved
+from copilot.text import Edit
 
 # With more sorries than this, to confirm each proof in the whole declaration would take most time.
 FEW_SORRIES = 3
-_Span = TypeVar("_Span", Hole, Edit)
 
 
 @dataclass(frozen=True)
@@ -47,10 +47,14 @@ class _Filler:
         text: str,
         seconds: float,
         on_progress: Callable[[int], None],
+        wanted: Callable[[int], bool],
+        also: Sequence[Source],
+        false_lemmas: dict[str, str],
     ) -> None:
+        self._wanted, self._also = wanted, also
         self._engine, self._path, self._text = engine, path, text
         self._effort, self._on_progress = Effort(seconds, alternatives=False), on_progress
-        self._false = Falsehoods()
+        self._false = Falsehoods(false_lemmas)
         self._drafts: dict[Hole, Draft] = {}
         self._fillings: dict[Hole, Filling] = {}
 
@@ -59,18 +63,21 @@ class _Filler:
         return sorted(self._fillings.values(), key=lambda filling: filling.start)
 
     @property
-    def _edits(self) -> list[Edit]:
-        return [filling.edit for filling in self.fillings if filling.edit]
+    def _amended(self) -> Amended:
+        return Amended.of(self._text, (filling.edit for filling in self._fillings.values()))
 
-    def _shift(self, hole: Hole) -> int:
-        return moved(self._edits, hole.start) - hole.start
+    def _sorries(self, command: Command) -> list[Syntax]:
+        return [one for one in command.sorries if self._wanted(one.start)]
+
+    def _holes(self, command: Command) -> list[Hole]:
+        return [Hole(one.start, one.stop, "sorry") for one in self._sorries(command)]
 
     def _progressed(self) -> None:
         self._on_progress(len(self._drafts.keys() | self._fillings.keys()))
 
     def _keep(self, command: Command, hole: Hole, shift: int, answer: Answer) -> None:
         """The answer is about a text in which the hole stands `shift` further on."""
-        edit = _shifted(answer.proof.edit, -shift) if answer.proof else None
+        edit = shifted(answer.proof.edit, -shift) if answer.proof else None
         declaration = command.declaration_at(hole.start)
         name = declaration.full_name if declaration else None
         if answer.refutation:
@@ -82,9 +89,9 @@ class _Filler:
         effort = replace(self._effort, past_unproved=not ahead)
         origins: dict[Hole, tuple[Command, Hole]] = {}
         for command in commands:
-            holes = [hole for hole in _holes(command) if hole not in self._drafts]
-            shift = self._shift(holes[0]) if holes else 0
-            origins |= {_shifted(hole, shift): (command, hole) for hole in holes}
+            holes = [hole for hole in self._holes(command) if hole not in self._drafts]
+            shift = self._amended.shift(holes[0].start) if holes else 0
+            origins |= {shifted(hole, shift): (command, hole) for hole in holes}
 
         def wanted(now: Hole) -> bool:
             self._progressed()
@@ -98,14 +105,14 @@ class _Filler:
                 wording = draft.wording and _moved(draft.wording, hole.start - now.start)
                 self._drafts[hole] = replace(draft, wording=wording)
 
-        text, lemmas = applied(self._edits, self._text), self._false.lemmas
+        text, lemmas = self._amended.text, self._false.lemmas
         groups = groupby(origins, key=lambda now: origins[now][0].end)
-        drafter = Drafter(self._engine, self._path, text, effort, lemmas, wanted, keep)
+        drafter = Drafter(self._engine, self._path, text, effort, lemmas, wanted, keep, self._also)
         await drafter.run([list(holes) for _, holes in groups])
 
     async def fill(self, command: Command) -> None:
-        holes = _holes(command)
-        for sorry, hole in zip(command.sorries, holes, strict=True):
+        holes = self._holes(command)
+        for sorry, hole in zip(self._sorries(command), holes, strict=True):
             if hole not in self._drafts and not self._false.reach(hole.start):
                 # It may yet prove false, and then what follows from it must stay open.
                 for later in [it for it in holes if it in self._drafts and feeds(sorry, it.start)]:
@@ -126,26 +133,27 @@ class _Filler:
     async def _confirm(self, command: Command, holes: Sequence[Hole]) -> None:
         if not holes:
             return
-        shift, text = self._shift(holes[0]), applied(self._edits, self._text)
-        drafts = {_shifted(hole, shift): self._drafts[hole] for hole in holes}
+        shift, text = self._amended.shift(holes[0].start), self._amended.text
+        drafts = {shifted(hole, shift): self._drafts[hole] for hole in holes}
         wordings = [(now, _moved(it.wording, shift)) for now, it in drafts.items() if it.wording]
         async with self._engine.workspace.open(self._path, text, *wordings[0][0].marked) as site:
             for now, suggestion in await confirm_most(site, wordings):
                 answer = Answer(now, (), (suggestion,), None, drafts[now].seconds)
-                self._keep(command, _shifted(now, -shift), shift, answer)
+                self._keep(command, shifted(now, -shift), shift, answer)
 
     async def _alone(self, command: Command, hole: Hole) -> None:
-        shift = self._shift(hole)
+        shift = self._amended.shift(hole.start)
         if self._false.reach(hole.start):
             self._keep(command, hole, shift, Answer(message=AFTER_FALSE))
             return
         try:
             answer = await self._engine.suggest(
                 self._path,
-                applied(self._edits, self._text),
-                [_shifted(hole, shift)],
+                self._amended.text,
+                [shifted(hole, shift)],
                 self._effort,
                 wait_for_index=True,
+                also=self._also,
                 refuted=self._false.lemmas,
                 on_answer=lambda _: self._progressed(),
             )
@@ -154,16 +162,8 @@ class _Filler:
         self._keep(command, hole, shift, answer)
 
 
-def _holes(command: Command) -> list[Hole]:
-    return [Hole(one.start, one.stop, "sorry") for one in command.sorries]
-
-
-def _shifted(span: _Span, shift: int) -> _Span:
-    return replace(span, start=span.start + shift, stop=span.stop + shift)
-
-
 def _moved(wording: Wording, shift: int) -> Wording:
-    return replace(wording, edit=_shifted(wording.edit, shift))
+    return replace(wording, edit=shifted(wording.edit, shift))
 
 
 async def fill_sorries(
@@ -172,12 +172,30 @@ async def fill_sorries(
     text: str,
     seconds: float,
     on_progress: Callable[[int, int], None] = lambda done, total: None,
+    *,
+    within: range | None = None,
+    wanted: Callable[[int], bool] = lambda offset: True,
+    also: Sequence[Source] = (),
+    false_lemmas: dict[str, str] | None = None,
 ) -> list[Filling]:
-    """Each proof is confirmed with those found before it in place, so the edits hold together."""
-    commands = await engine.workspace.outline(path, text) if may_have_sorries(text) else []
-    commands = [command for command in commands if command.sorries]
-    total = sum(len(command.sorries) for command in commands)
-    filler = _Filler(engine, path, text, seconds, lambda done: on_progress(done, total))
+    """Each proof is confirmed with those found before it in place, so the edits hold together.
+
+    `false_lemmas` carries what was refuted from one call to the next.
+    """
+    span = range(len(text)) if within is None else within
+    if not may_have_sorries(text[span.start : span.stop]):
+        return []
+
+    def is_wanted(offset: int) -> bool:
+        return offset in span and wanted(offset)
+
+    commands = await engine.workspace.outline(path, text, span.start, span.stop)
+    commands = [it for it in commands if any(is_wanted(one.start) for one in it.sorries)]
+    total = sum(is_wanted(one.start) for command in commands for one in command.sorries)
+    lemmas = {} if false_lemmas is None else false_lemmas
+    filler = _Filler(
+        engine, path, text, seconds, lambda done: on_progress(done, total), is_wanted, also, lemmas
+    )
     if total > 1 and usable_cores() > 1 and not commands[0].guessed:
         await filler.draft(commands, ahead=True)
     for command in commands:

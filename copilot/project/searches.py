@@ -2,20 +2,36 @@
 
 import dataclasses
 import functools
-from collections.abc import Awaitable, Callable
+import logging
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
+import cattrs
+
+from copilot.project.selection import EVERYTHING, Selection
 from copilot.project.tasks import GIGABYTE, Bench, Needs, Task
-from copilot.results import Refutation, Result
+from copilot.results import Result
 from copilot.text import Document, Edit, applied, moved, undoing
 
 if TYPE_CHECKING:
     from copilot.engine import Engine
+    from copilot.engine.given import Given
+
+logger = logging.getLogger(__name__)
 
 # Lean screens on two threads, and is restarted past 1.2 GB. The rest is the index and the model.
 SEARCH = Needs(cores=2, memory=2 * GIGABYTE)
+
+
+@dataclass(frozen=True)
+class OpenGoal:
+    offset: int
+    result: Result
+    """As the engine gave it."""
+    error: str | None = None
+    """The first line of Lean's complaint, unless the goal is a `sorry` of the author's."""
 
 
 @dataclass(frozen=True)
@@ -24,9 +40,11 @@ class Finding:
 
     offset: int
     result: Result
-    edit: Edit | None
+    edits: tuple[Edit, ...]
     details: dict[str, Any]
     """Further fields of its entry in the report."""
+    goals: tuple[OpenGoal, ...] | None = None
+    """For a whole declaration, all that is left to do in it."""
 
 
 @dataclass(frozen=True)
@@ -39,19 +57,11 @@ class Report:
 
     @property
     def edits(self) -> list[Edit]:
-        return [finding.edit for finding in self.findings if finding.edit]
+        return [edit for finding in self.findings for edit in finding.edits]
 
     @staticmethod
     def from_json(fields: Any) -> "Report":
-        findings = []
-        for one in fields["findings"]:
-            result, edit = one["result"], one["edit"] and Edit(**one["edit"])
-            refutation = result["refutation"] and Refutation(**result["refutation"])
-            result = Result(
-                result["proof"], tuple(result["unproved"]), refutation, result["remark"]
-            )
-            findings.append(Finding(one["offset"], result, edit, one["details"]))
-        return Report(findings, [(at, text) for at, text in fields["errors"]], fields["problems"])
+        return cattrs.structure(fields, Report)
 
 
 Progressed: TypeAlias = Callable[[int, int], None]
@@ -68,19 +78,31 @@ async def run_job(
 
     report = Report(await job(engine, path, text, progressed), [], [])
     edited, back = applied(report.edits, text), undoing(report.edits, text)
-    fills = _call(job).func is fill
+    fills = _call(job).func in (fill, finish)
+    selection = _call(job).keywords.get("selection", EVERYTHING)
     try:
         found = await audit(engine.workspace, path, edited, terms=fills)
         commands = await engine.workspace.outline(path, edited) if fills and found.holes else []
+        wanted = await chosen(engine, path, text, selection)
     except WorkerLostError as loss:
         return dataclasses.replace(report, errors=[(0, str(loss))])
     for at, one in hidden_sorries(commands, found.holes, found.errors).items():
-        details = {"declaration": one and one.full_name, "sources": (), "seconds": None}
-        report.findings.append(Finding(moved(back, at), Result(remark=HIDDEN), None, details))
-        report.findings.sort(key=lambda finding: finding.offset)
-    return dataclasses.replace(
-        report, errors=[(moved(back, e.start), e.text) for e in found.errors]
-    )
+        if wanted(at := moved(back, at)):
+            details = {"declaration": one and one.full_name, "sources": (), "seconds": None}
+            report.findings.append(Finding(at, Result(remark=HIDDEN), (), details))
+            report.findings.sort(key=lambda finding: finding.offset)
+    errors = ((moved(back, error.start), error.text) for error in found.errors)
+    return dataclasses.replace(report, errors=[error for error in errors if wanted(error[0])])
+
+
+async def chosen(
+    engine: "Engine", path: Path, text: str, selection: Selection, *, by_sorry: bool = False
+) -> Callable[[int], bool]:
+    """Tells whether an offset is in what was selected."""
+    if not selection.limits(path):
+        return lambda offset: True
+    spans = selection.spans(path, await engine.workspace.outline(path, text), by_sorry=by_sorry)
+    return lambda offset: any(offset in span for span in spans)
 
 
 def _call(job: Job) -> functools.partial[Any]:
@@ -105,18 +127,57 @@ def search_task(job: Job, path: Path, document: Document, without: tuple[str, ..
     return Task(path, functools.partial(_work, job, path, document.raw, without), repr(settings))
 
 
+def _warn_of_unknown(given: "Given", path: Path) -> None:
+    for lemma in given.unknown:
+        logger.warning("Lean knows no %s at the goals of %s, so it was not used", lemma, path.name)
+
+
 async def fill(
-    engine: "Engine", path: Path, text: str, progressed: Progressed, *, seconds: float
+    engine: "Engine",
+    path: Path,
+    text: str,
+    progressed: Progressed,
+    *,
+    seconds: float,
+    selection: Selection = EVERYTHING,
+    using: Sequence[str] = (),
 ) -> list[Finding]:
     from copilot.engine import fill_sorries
+    from copilot.engine.given import Given
 
-    findings = []
-    for filling in await fill_sorries(engine, path, text, seconds, progressed):
+    findings, given = [], Given(using)
+    wanted = await chosen(engine, path, text, selection, by_sorry=True)
+    for filling in await fill_sorries(
+        engine, path, text, seconds, progressed, wanted=wanted, also=[given] if using else ()
+    ):
         answer = filling.answer
         details = {
             "declaration": filling.declaration,
             "sources": answer.proof.sources if answer.proof else (),
             "seconds": answer.seconds and round(answer.seconds, 3),
         }
-        findings.append(Finding(filling.start, answer.result, filling.edit, details))
+        edits = (filling.edit,) if filling.edit else ()
+        findings.append(Finding(filling.start, answer.result, edits, details))
+    _warn_of_unknown(given, path)
+    return findings
+
+
+async def finish(
+    engine: "Engine",
+    path: Path,
+    text: str,
+    progressed: Progressed,
+    *,
+    seconds: float,
+    selection: Selection = EVERYTHING,
+    using: Sequence[str] = (),
+    partial: bool = False,
+) -> list[Finding]:
+    from copilot.engine.given import Given
+    from copilot.repair.finisher import Finisher
+
+    wanted, given = await chosen(engine, path, text, selection), Given(using)
+    finisher = Finisher(engine, path, text, seconds, wanted, given, partial=partial)
+    findings = await finisher.run(progressed)
+    _warn_of_unknown(given, path)
     return findings

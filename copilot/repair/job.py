@@ -18,5 +18,6 @@ async def mend(
             "kinds": list(repair.kinds),
             "seconds": repair.seconds and round(repair.seconds, 3),
         }
-        findings.append(Finding(repair.offset, repair.result, repair.edit, details))
+        edits = (repair.edit,) if repair.edit else ()
+        findings.append(Finding(repair.offset, repair.result, edits, details))
     return findings

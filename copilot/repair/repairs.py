@@ -6,9 +6,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from rapidfuzz.distance import Postfix, Prefix
-
 from copilot.engine import Engine
+from copilot.engine.amended import difference, shifted
 from copilot.lean.audit import audit
 from copilot.lean.site import Message
 from copilot.lean.syntax import Command
@@ -36,12 +35,6 @@ class Repair:
     seconds: float | None = None
 
 
-def _difference(old: str, new: str) -> Edit:
-    start = Prefix.similarity(old, new)
-    tail = Postfix.similarity(old[start:], new[start:])
-    return Edit(start, len(old) - tail, new[start : len(new) - tail])
-
-
 def _unmended(name: str | None, error: Message, reason: object) -> Repair:
     return Repair(name, error.start, error.heading, Result(remark=f"not mended: {reason}"))
 
@@ -67,7 +60,7 @@ async def _repair(engine: Engine, path: Path, draft: Draft, seconds: float, wait
         first.start,
         first.heading,
         Result(mended.text[mended.start : mended.stop], mended.unproved, remark=summary),
-        _difference(draft.text, mended.text),
+        difference(draft.text, mended.text),
         tuple(change.kind for change in mended.changes),
         time.monotonic() - began,
     )
@@ -141,8 +134,7 @@ async def repair_file(
             found = [_unmended(command.declarations[0].name, error, loss)]
         current = applied((repair.edit for repair in found if repair.edit), current)
         for repair in found:
-            edit = repair.edit
-            edit = edit and Edit(edit.start - shift, edit.stop - shift, edit.text)
+            edit = repair.edit and shifted(repair.edit, -shift)
             repairs.append(dataclasses.replace(repair, offset=repair.offset - shift, edit=edit))
         if command.failure is not None and any(repair.edit for repair in found):
             # The slip may have hidden the commands after it.

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from copilot.engine.amended import Amended, shifted
 from copilot.engine.holes import Hole
 from copilot.errors import TactfulError
 from copilot.lean.workspace import Workspace
@@ -12,7 +13,7 @@ from copilot.results import Result, caveat
 from copilot.sorries.following import Gap
 from copilot.sorries.marks import Listed, Marked
 from copilot.sorries.recheck import recheck
-from copilot.text import Edit, applied, moved
+from copilot.text import Edit
 
 MOST_NAMED = 4
 
@@ -33,22 +34,18 @@ def proofs_for(listed: Listed, one: Marked) -> list[Result]:
 
 
 async def _checked(
-    workspace: Workspace, listed: Listed, one: Marked, earlier: Sequence[Edit]
+    workspace: Workspace, listed: Listed, one: Marked, earlier: Amended
 ) -> Insertion:
     path, gap = listed.sheet.path, one.gap
     if not (proofs := proofs_for(listed, one)):
         return Insertion(path, gap, Result(remark="Tactful has no proof of it as it now is"), None)
-    shift, text = (
-        moved(earlier, gap.start) - gap.start,
-        applied(earlier, listed.sheet.document.text),
-    )
-    hole = Hole(gap.start + shift, gap.stop + shift, "sorry")
+    shift = earlier.shift(gap.start)
+    hole = shifted(Hole(gap.start, gap.stop, "sorry"), shift)
     try:
-        result, edit = await recheck(workspace, path, text, hole, proofs, {})
+        result, edit = await recheck(workspace, path, earlier.text, hole, proofs, {})
     except (TactfulError, OSError) as error:
         result, edit = Result(remark=str(error)), None
-    edit = edit and replace(edit, start=edit.start - shift, stop=edit.stop - shift)
-    return Insertion(path, gap, result, edit)
+    return Insertion(path, gap, result, edit and shifted(edit, -shift))
 
 
 def _across_files(listing: Sequence[Listed], made: list[Insertion]) -> list[Insertion]:
@@ -84,7 +81,8 @@ async def insert(
     made: list[Insertion] = []
     for listed, one in wanted:
         progressed(len(made), len(wanted))
-        earlier = [it.edit for it in made if it.edit and it.path == listed.sheet.path]
+        edits = (it.edit for it in made if it.path == listed.sheet.path)
+        earlier = Amended.of(listed.sheet.document.text, edits)
         made.append(await _checked(workspace, listed, one, earlier))
     return _across_files(listing, made)
 
