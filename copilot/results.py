@@ -88,6 +88,10 @@ class Advice:
         progress = f"{self.partial}; " if self.partial and self.partial.closed else ""
         return f"{progress}out of {self.ran_out}"
 
+    @property
+    def on_testing(self) -> str:
+        return _TESTINGS[self.testing]
+
     def __str__(self) -> str:
         parts = [section("Goal", goal) for goal in self.goals]
         if self.partial:
@@ -95,7 +99,7 @@ class Advice:
             parts += [section("Remaining goal", goal) for goal in self.partial.goals]
         if self.lemmas:
             parts.append(section("Nearest lemmas", *(lemma.signature for lemma in self.lemmas)))
-        return "\n".join([*parts, _TESTINGS[self.testing], _ENDINGS[self.ran_out]])
+        return "\n".join([*parts, self.on_testing, _ENDINGS[self.ran_out]])
 
     def to_json(self) -> dict[str, Any]:
         partial = self.partial

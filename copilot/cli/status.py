@@ -2,7 +2,6 @@
 
 import argparse
 import functools
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -26,7 +25,6 @@ from copilot.results import Result, caveat
 from copilot.text import Document
 
 if TYPE_CHECKING:
-    from copilot.project.declarations import File
     from copilot.project.survey import Sorry, Survey
 
 NAMED_DEPENDENTS = 3
@@ -53,17 +51,13 @@ def register(commands: Commands) -> None:
     add_job_options(parser)
 
 
-def _shown(path: Path) -> Path:
-    return path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path
-
-
-def _place(file: "File", offset: int) -> dict[str, Any]:
-    line, column = file.document.line_column(offset)
-    return {"path": _shown(file.path), "line": line + 1, "column": column + 1}
-
-
 def _where(entry: Mapping[str, Any]) -> str:
     return f"{entry['path']}:{entry['line']}:{entry['column']}"
+
+
+def _detail(entry: Mapping[str, Any]) -> str:
+    advice = entry["advice"]
+    return f"{entry['detail']} ({advice['summary']})" if advice else entry["detail"] or ""
 
 
 def _print_table(entries: Sequence[Mapping[str, Any]], searched: bool) -> None:
@@ -92,7 +86,7 @@ def _print_table(entries: Sequence[Mapping[str, Any]], searched: bool) -> None:
                 f"needed by: {needed}" if needed and len(columns) < len(titles) else needed, "dim"
             ),
             Text(entry["state"], _STYLES[entry["state"]]),
-            Text(entry["detail"] or ""),
+            Text(_detail(entry)),
         ]
         table.add_row(
             *(Text("\n").join(cells[n] for n in column if cells[n]) for column in columns)
@@ -118,32 +112,6 @@ async def _search(
         sorry: at.get((sorry.file.path, sorry.start)) or failed.get(sorry.file.path, sorry.untried)
         for sorry in found.sorries
     }, errors
-
-
-def _report(
-    found: "Survey", results: Mapping["Sorry", Result], errors: Mapping[Path, str]
-) -> dict[str, Any]:
-    entries = [_place(s.file, s.start) | s.to_json(result) for s, result in results.items()]
-    states = Counter(entry["state"] for entry in entries)
-    return {
-        "sorries": entries,
-        "counts": {state: states[state] for state in _STYLES},
-        "resting": [
-            _place(found.files[one], one.start) | {"declaration": one.name, "unproved": names}
-            for one, names in found.resting.items()
-        ],
-        "rejected": [
-            _place(file, error.start) | {"message": error.text}
-            for file in found.asked
-            for error in file.errors
-        ],
-        "unchecked": [
-            {"path": _shown(file.path), "reason": file.unknown}
-            for file in found.asked
-            if file.unknown
-        ],
-        "errors": [{"path": _shown(path), "error": error} for path, error in errors.items()],
-    }
 
 
 def _tell(args: argparse.Namespace, found: "Survey", report: Mapping[str, Any]) -> None:
@@ -178,6 +146,7 @@ def _tell(args: argparse.Namespace, found: "Survey", report: Mapping[str, Any]) 
 
 
 async def run(args: argparse.Namespace) -> int:
+    from copilot.project.overview import overview
     from copilot.project.page import page
     from copilot.project.survey import Surveyor
 
@@ -199,7 +168,7 @@ async def run(args: argparse.Namespace) -> int:
         err.print(f"tactful: {error}")
     untried = {sorry: sorry.untried for sorry in found.sorries}
     results, errors = (untried, {}) if args.no_search else await _search(args, found)
-    report = _report(found, results, {**errors, **found.unreadable})
+    report = overview(found, results, {**errors, **found.unreadable}, Path.cwd())
     if args.json:
         print_json(report)
     else:

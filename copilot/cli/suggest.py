@@ -2,6 +2,7 @@
 
 import argparse
 import re
+from dataclasses import replace
 from pathlib import Path
 from textwrap import indent
 
@@ -9,6 +10,7 @@ from copilot.cli.command import DONE, GOALS_REMAIN, Commands, add_command, out, 
 from copilot.cli.searching import add_search_options, running_engine
 from copilot.errors import TactfulError
 from copilot.files import read_document
+from copilot.places import offset_at
 from copilot.text import Document
 
 
@@ -30,14 +32,7 @@ def _locate(position: str) -> tuple[Path, Document, int]:
         raise TactfulError(f"{position} is not of the form FILE:LINE:COL")
     path, line, column = Path(found[1]), int(found[2]), int(found[3])
     document = read_document(path)
-    if not 1 <= line <= document.line_count:
-        last = document.line_count - document.text.endswith("\n")
-        raise TactfulError(f"{path} has no line {line}: its lines are 1 to {last}")
-    width = len(document.line(line - 1))
-    if column > width + 1:
-        raise TactfulError(f"line {line} of {path} has no column {column}: it ends at {width + 1}")
-    # Lean's own messages count columns from 0.
-    return path, document, document.offset(line - 1, max(column - 1, 0))
+    return path, document, offset_at(document, path, line, column)
 
 
 async def run(args: argparse.Namespace) -> int:
@@ -49,40 +44,13 @@ async def run(args: argparse.Namespace) -> int:
             path,
             document.text,
             offset,
-            Effort(args.time),
+            Effort(args.time, advises=True),
             wait_for_index=True,
             on_answer=lambda _: display.update(task, description="Searching"),
         )
 
-    def place(offset: int) -> dict[str, int]:
-        line, column = document.line_column(offset)
-        return {"line": line + 1, "column": column + 1}
-
     if args.json:
-        suggestions = [
-            {
-                "text": s.script,
-                "closes": s.closes,
-                "goals": s.goals,
-                "sources": s.sources,
-                "note": s.note,
-                "unproved": s.unproved,
-                "edit": {
-                    "start": place(s.edit.start),
-                    "end": place(s.edit.stop),
-                    "text": document.raw_text(s.edit),
-                },
-            }
-            for s in answer.suggestions
-        ]
-        print_json(
-            {
-                "goals": answer.goals,
-                "suggestions": suggestions,
-                **answer.result.to_json(),
-                "message": answer.message,
-            }
-        )
+        print_json(answer.to_json(document))
     else:
         for goal in answer.goals:
             out.print(goal + "\n", style="dim")
@@ -103,4 +71,9 @@ async def run(args: argparse.Namespace) -> int:
                 out.print(indent(goal[goal.rfind("⊢") :], "    "), style="dim")
         if answer.message:
             out.print(f"{answer.message[0].upper()}{answer.message[1:]}.")
+        if answer.advice:
+            # The goal and the first steps have been shown.
+            partial = answer.advice.partial
+            closing = partial if partial and partial.closed else None
+            out.print(str(replace(answer.advice, goals=(), partial=closing)))
     return DONE if answer.result.kind == "proved" else GOALS_REMAIN

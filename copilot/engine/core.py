@@ -6,6 +6,7 @@ import time
 from collections.abc import AsyncIterator, Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from copilot.engine.advice import advise
 from copilot.engine.attempt import NO_PROOF, Attempt, Effort
@@ -20,6 +21,7 @@ from copilot.errors import TactfulError
 from copilot.lean.site import Site
 from copilot.lean.worker import WorkerLostError
 from copilot.lean.workspace import Workspace
+from copilot.places import place_of
 from copilot.premises import Premise
 from copilot.premises.locations import Location
 from copilot.propose import Source
@@ -55,6 +57,26 @@ class Answer:
         if self.refutation:
             return Result(refutation=self.refutation)
         return Result(remark=self.message or NO_PROOF, advice=self.advice)
+
+    def to_json(self, document: Document) -> dict[str, Any]:
+        suggestions = [
+            {
+                "text": one.script,
+                "closes": one.closes,
+                "goals": one.goals,
+                "sources": one.sources,
+                "note": one.note,
+                "unproved": one.unproved,
+                "edit": {
+                    "start": place_of(document, one.edit.start),
+                    "end": place_of(document, one.edit.stop),
+                    "text": document.raw_text(one.edit),
+                },
+            }
+            for one in self.suggestions
+        ]
+        found = {"goals": self.goals, "suggestions": suggestions}
+        return found | self.result.to_json() | {"message": self.message}
 
 
 class NoGoalError(TactfulError):

@@ -1,0 +1,131 @@
+"""The questions that are put to Lean about a statement, in their order."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+
+from copilot.check.comparing import compare
+from copilot.check.library import lemmas_stating
+from copilot.check.names import unknown_names
+from copilot.check.prover import Opened, Prover
+from copilot.check.review import Comparison, Needless, Review
+from copilot.check.statements import Statement, errors_of, read_statement, statement_of
+from copilot.engine import Engine
+from copilot.engine.confirm import Place
+from copilot.engine.objections import objection
+from copilot.engine.refute import instance_of
+from copilot.errors import TactfulError
+from copilot.lean.names import IDENTIFIER
+from copilot.lean.syntax import THEOREMS
+from copilot.results import Result
+
+Told = Callable[[str], None]
+
+
+async def _needless(
+    prover: Prover, statement: Statement, opened: Opened, is_true: bool
+) -> tuple[Needless, ...]:
+    """Each is shown needless without the earlier ones, so all of them can go together."""
+    found: dict[str, Needless] = {}
+    for name in reversed(opened.hypotheses):
+        # Where the statement is out of reach, a hypothesis may still follow from the others.
+        aim = [] if is_true else [f"suffices type_of% {name} from sorry"]
+        steps = [*opened.steps, *aim, f"clear {' '.join([*found, name])}"]
+        if proof := await prover.prove(statement, steps):
+            found[name] = Needless(opened.shown(name), "unused" if is_true else "implied", proof)
+    return tuple(reversed(found.values()))
+
+
+async def _review(prover: Prover, statement: Statement, told: Told) -> Review:
+    engine, (text, hole) = prover.engine, statement.posed()
+    told("Reading the statement")
+    async with engine.workspace.open(prover.path, text, *hole.marked) as site:
+        errors = errors_of(site.baseline)
+        if not errors and (reason := await objection(site, text, hole, True)):
+            return Review((reason,))
+        review = Review(errors, await unknown_names(engine, site))
+        if errors:
+            return review
+        review = replace(review, goal=await site.show(site.visits[0].goals[0].state))
+    opened = await prover.open(statement)
+    told("Looking through the library")
+    text, hole = statement.posed(opened.steps)
+    async with engine.workspace.open(prover.path, text, *hole.marked) as site:
+        library = await lemmas_stating(engine, Place(engine.workspace, site, text, hole))
+        instance = await instance_of(site, site.visits[0].goals[0]) if opened.hypotheses else None
+    told("Looking for a proof or a counterexample")
+    result = await prover.decide(statement, advises=True)
+    if library and result.kind != "proved":
+        result = Result("\n".join([*opened.steps, next(iter(library.values()))]))
+    result = replace(result, remark=None) if result.proof else result
+    review = replace(review, result=result, library=tuple(library), instance=instance)
+    if result.refutation or not opened.hypotheses:
+        return replace(review, instance=None)
+    told("Looking at the hypotheses")
+    steps = [*opened.steps, "exfalso"]
+    if instance is None and not opened.denies and (proof := await prover.prove(statement, steps)):
+        contradiction = "\n".join([*steps, proof])
+        result = result if result.kind == "proved" else Result(contradiction)
+        return replace(review, result=result, contradiction=contradiction)
+    needless = await _needless(prover, statement, opened, result.kind == "proved")
+    return replace(review, needless=needless)
+
+
+async def theorem_at(
+    engine: Engine, path: Path, text: str, offset: int, *, whole: bool = False
+) -> Statement | None:
+    """The theorem in whose statement an offset is or, with `whole`, in whose proof."""
+    for command in await engine.workspace.outline(path, text, offset, offset):
+        for one in command.declarations:
+            stop = one.value.stop if whole else one.value.start
+            if one.keyword.text in THEOREMS and one.keyword.start <= offset <= stop:
+                return None if command.guessed else statement_of(command, one)
+    return None
+
+
+async def _named(engine: Engine, path: Path, text: str, name: str) -> Statement | None:
+    commands = await engine.workspace.outline(path, text) if IDENTIFIER.fullmatch(name) else []
+    found = {
+        one.full_name: statement_of(command, one)
+        for command in commands
+        for one in command.declarations
+        if one.keyword.text in THEOREMS and f".{one.full_name}".endswith(f".{name}")
+        if not command.guessed
+    }
+    if len(found) > 1 and name not in found:
+        raise TactfulError(f"{name} may be {' or '.join(map(str, found))}: give the full name")
+    return found.get(name) or next(iter(found.values()), None)
+
+
+async def check_theorem(
+    engine: Engine, path: Path, statement: Statement, seconds: float, told: Told = lambda _: None
+) -> Review:
+    return await _review(Prover(engine, path, seconds), statement, told)
+
+
+async def check_statement(
+    engine: Engine,
+    path: Path,
+    text: str,
+    written: str,
+    same_as: str | None,
+    seconds: float,
+    told: Told = lambda _: None,
+) -> Review:
+    """`written` is read at the end of the text, unless it is the name of a theorem there."""
+    workspace, prover = engine.workspace, Prover(engine, path, seconds)
+    if not (statement := await _named(engine, path, text, written.strip())):
+        statement, verdict = await read_statement(workspace, path, text, written, "checked")
+        if verdict.command.failure is not None:
+            return Review(errors_of(verdict)[:1])
+    if same_as is None:
+        return await _review(prover, statement, told)
+    # It is refused before any time goes into the first.
+    other, verdict = await read_statement(workspace, path, statement.posed()[0], same_as, "other")
+    review = await _review(prover, statement, told)
+    if not review.result:
+        return review
+    if errors := errors_of(verdict):
+        return replace(review, comparison=Comparison("broken", errors=errors))
+    told("Comparing the two wordings")
+    return replace(review, comparison=await compare(prover, statement, review.result, other))

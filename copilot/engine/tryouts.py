@@ -1,0 +1,147 @@
+"""Runs a caller's tactics at a place in a proof, and tells what Lean makes of each."""
+
+import asyncio
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from copilot.engine.confirm import Place
+from copilot.engine.core import Engine
+from copilot.engine.holes import Hole, holes_at, surroundings
+from copilot.engine.leaning import leaning_of
+from copilot.engine.script import Proof
+from copilot.lean.site import SORRY_WARNING, Message
+from copilot.lean.syntax import Command
+from copilot.lean.tactics import blocks_in
+from copilot.lean.textual.batch import PRINT_GOALS, goals_in
+from copilot.lean.worker import WorkerLostError
+from copilot.system import usable_cores
+from copilot.text import Edit, line_end, line_start
+
+SECONDS = 5.0
+CHECK_SECONDS = 60.0
+_TOO_SLOW = f"it took more than {SECONDS:g} s"
+_LEAVES_SORRY = "the tactic leaves a `sorry`"
+
+
+@dataclass(frozen=True)
+class Tryout:
+    tactic: str
+    goals: tuple[str, ...] | None = None
+    """Those that are left. None if the tactic fails."""
+    error: str | None = None
+    unproved: tuple[str, ...] = ()
+
+
+def _holes(commands: Sequence[Command], offset: int) -> list[Hole]:
+    """A `sorry` on the line, else the tactic at the cursor, else the place after the line."""
+    holes = [hole for hole in holes_at(commands, offset, nearby=True) if hole.kind != "typed"]
+    if not commands or any(hole.kind == "sorry" for hole in holes):
+        return holes
+    text = commands[0].text
+    begin, end = line_start(text, offset), line_end(text, offset)
+    tactics = [
+        tactic
+        for command in commands
+        for block in blocks_in(command, command.node.start, end)
+        for tactic in block.tactics
+        if begin <= tactic.start < end and tactic.stop > offset and tactic.keyword not in "·."
+    ]
+    around = [tactic for tactic in tactics if tactic.start <= offset]
+    # Of a tactic that Lean cannot parse, only the line is known.
+    failed = any(one.failure is not None and begin <= one.failure <= end for one in commands)
+    if tactic := max(around, key=lambda it: it.start, default=next(iter(tactics), None)):
+        return [Hole(tactic.start, max(tactic.stop, end * failed), "blank")]
+    rest = text[offset:end].lstrip(" ·")
+    return [Hole(end - len(rest), end, "blank")] if failed and rest else holes
+
+
+class _Bench:
+    def __init__(self, place: Place) -> None:
+        self._place, self._site = place, place.site
+        self._goal, *others = (goal for visit in self._site.visits for goal in visit.goals)
+        # A saved state has one goal, and names for the hypotheses that the proof cannot refer to.
+        self._is_faithful = not (others or self._goal.names) and self._site.scope.has_plugin
+
+    async def goals(self) -> tuple[str, ...]:
+        if self._is_faithful and self._goal.count == 1:
+            return (await self._site.show(self._goal.state),)
+        return (await self._in_place("skip")).goals or ()
+
+    async def work_through(self, tactics: Iterator[str], done: dict[str, Tryout]) -> Tryout | None:
+        """Stops if Lean does, and gives the tactic that was running."""
+        for tactic in tactics:
+            try:
+                done[tactic] = await self._run(tactic)
+            except WorkerLostError as loss:
+                return Tryout(tactic, error=str(loss))
+        return None
+
+    async def _run(self, tactic: str) -> Tryout:
+        # Lean parses and guards all of a script, and runs only the first alternative.
+        script = (
+            f"(\n{tactic}\n)\ntrace_state" if self._is_faithful else f"first|skip|(\n{tactic}\n)"
+        )
+        (outcome,) = await self._site.screen(self._goal.state, [(script, SECONDS)], inspect=True)
+        if outcome.goals is None and self._site.scope.has_plugin:
+            reason = re.sub(r"^<input>:\d+:\d+: ", "Lean cannot parse it: ", outcome.message)
+            return Tryout(tactic, error=_TOO_SLOW if outcome.timed_out else reason)
+        if self._is_faithful and outcome.goals:
+            count = sum(goal.count for goal in outcome.goals)
+            return Tryout(tactic, tuple(re.split(r"\n\n(?=\S)", outcome.message))[-count:])
+        return await self._in_place(tactic, outcome.leans if self._is_faithful else None)
+
+    async def _in_place(self, tactic: str, leans: frozenset[str] | None = None) -> Tryout:
+        """Lean elaborates the whole declaration, so the kernel and termination have their say."""
+        site, (start, stop) = self._site, self._place.hole.marked
+        focus = "focus " if self._place.hole.kind == "sorry" else ""
+        script = f"({focus}((\n{tactic}\n); first | done | {PRINT_GOALS}))"
+        script = f"(by {script})" if site.visits[0].is_term else script
+        text = Edit(start, stop, script).applied_to(site.baseline.command.text)
+        verdict = await site.check(text, CHECK_SECONDS, audit=leans is None)
+        if verdict is None:
+            return Tryout(tactic, error="it is not allowed, or took too long")
+        known = {error.heading for error in site.baseline.errors}
+
+        def is_ours(error: Message) -> bool:
+            is_new = error.start < start and error.heading not in known and not error.is_unsolved
+            return is_new or start <= error.start < start + len(script)
+
+        errors = [error.text for error in verdict.errors if is_ours(error)]
+        left = [goals_in(error) for error in errors]
+        if None in left:
+            return Tryout(tactic, error=errors[left.index(None)])
+        if left:
+            return Tryout(tactic, tuple(goal for goals in left for goal in goals or ()))
+        sorries = verdict.command.sorries
+        if any(start <= one.start < start + len(script) for one in sorries) or (
+            not (sorries or verdict.errors)
+            and any(SORRY_WARNING in message.text for message in verdict.messages)
+        ):
+            return Tryout(tactic, error=_LEAVES_SORRY)
+        proof = Proof(self._goal, tactic, leans=verdict.leans if leans is None else leans)
+        leaning = await leaning_of(site, [proof], {})
+        if leaning.objection:
+            return Tryout(tactic, error=f"it uses {leaning.objection}")
+        return Tryout(tactic, (), unproved=leaning.names)
+
+
+async def try_tactics(
+    engine: Engine, path: Path, text: str, offset: int, tactics: Sequence[str]
+) -> tuple[tuple[str, ...], list[Tryout]]:
+    """The goals at the place, and what came of each tactic. One that ends Lean costs no other."""
+    commands = await engine.workspace.outline(path, text, *surroundings(text, offset))
+    holes, done = _holes(commands, offset), dict[str, Tryout]()
+    pending, lanes = list(dict.fromkeys(tactics)), usable_cores()
+    while True:
+        async with engine.goal_at(path, text, holes, only_open=False) as place:
+            goals = await (bench := _Bench(place)).goals()
+            waiting = iter(pending)
+            work = (bench.work_through(waiting, done) for _ in range(lanes))
+            losses = [loss for loss in await asyncio.gather(*work) if loss]
+        if lanes == 1:
+            done |= {loss.tactic: loss for loss in losses}
+        if not (pending := [tactic for tactic in pending if tactic not in done]):
+            return goals, [done[tactic] for tactic in tactics]
+        lanes = 1  # Only one at a time tells which of them ends Lean.

@@ -1,0 +1,65 @@
+"""What every call has: progress, cancellation, errors that name their cause, and a short answer."""
+
+import asyncio
+import contextlib
+import itertools
+import json
+from collections.abc import Coroutine
+from contextvars import ContextVar
+from dataclasses import dataclass
+from typing import Any
+
+from mcp.server.mcpserver import Context
+from mcp.server.mcpserver.exceptions import ToolError
+from mcp.types import CallToolResult, TextContent
+
+from copilot.errors import TactfulError
+from copilot.lean.worker import ignore_outcome
+
+# Clients give up on a call that they hear nothing of.
+REPORT_SECONDS = 1.0
+
+
+@dataclass
+class _Call:
+    doing: str = "Working"
+
+
+_call = ContextVar[_Call]("call")
+
+
+def tell(doing: str | None) -> None:
+    """Says what the current call is at. The engine is shared, and does not know its callers."""
+    with contextlib.suppress(LookupError):
+        _call.get().doing = doing or "Working"
+
+
+def _short(value: Any) -> Any:
+    """Without the fields that say nothing. No goals, or no values, do say something."""
+    if isinstance(value, dict):
+        telling = ("goals", "values")
+        return {
+            k: _short(v)
+            for k, v in value.items()
+            if v not in (None, [], ()) or (k in telling and v is not None)
+        }
+    return [_short(one) for one in value] if isinstance(value, list | tuple) else value
+
+
+async def answer(context: Context, work: Coroutine[None, None, dict[str, Any]]) -> CallToolResult:
+    # The SDK cancels a handler again at every wait, which would cut the engine's clean-up short.
+    # So the work has a task of its own, which is cancelled once.
+    _call.set(call := _Call())
+    task = asyncio.create_task(work)
+    task.add_done_callback(ignore_outcome)
+    try:
+        for count in itertools.count(1):
+            if (await asyncio.wait([task], timeout=REPORT_SECONDS))[0]:
+                break
+            await context.report_progress(count, None, call.doing)
+        text = json.dumps(_short(task.result()), ensure_ascii=False, default=str)
+    except (TactfulError, OSError) as error:
+        raise ToolError(str(error)) from error
+    finally:
+        task.cancel()
+    return CallToolResult(content=[TextContent(text=text)], structured_content=json.loads(text))
