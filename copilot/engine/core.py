@@ -142,8 +142,9 @@ class Engine:
         return Attempt(place, [*also, *self.sources], self._crashers)
 
     async def advice(self, attempt: Attempt, effort: Effort) -> Advice | None:
-        """After an attempt has run. There is none for a goal that is settled."""
-        if not effort.advises or attempt.refutation or any(it.closes for it in attempt.wordings):
+        """After an attempt has run. There is none for a goal that is settled, or was given up."""
+        settled = attempt.refutation or any(wording.closes for wording in attempt.wordings)
+        if not effort.advises or settled or (attempt.met_unproved and not effort.past_unproved):
             return None
         retrievers = self.retrievers if self._uses_index else None
         return await advise(attempt, self.sources, self._crashers, retrievers, effort.seconds)
