@@ -6,10 +6,11 @@ from textwrap import indent
 from typing import Any, Literal
 
 Kind = Literal["proved", "conditional", "false", "open"]
-Testing = Literal["passed", "no values", "cannot evaluate", "not run"]
+Testing = Literal["passed", "passed in part", "no values", "cannot evaluate", "not run"]
 
 _TESTINGS: dict[Testing, str] = {
     "passed": "A counterexample search ran and found none.",
+    "passed in part": "A counterexample search found none, but Lean cannot evaluate what remains.",
     "no values": "A counterexample search could not run: no values were found for the hypotheses.",
     "cannot evaluate": "A counterexample search could not run: Lean cannot evaluate the goal.",
     "not run": "No counterexample search was run.",

@@ -35,40 +35,42 @@ async def _declared(engine: Engine, site: Site, name: str) -> str | None:
     _, names = await engine.retrievers.at(site.scope).names(site.scope)
     parts = name.count(".") + 1
     # The file's own come last, and are the likeliest to be meant.
-    ordered = sorted(names[::-1], key=lambda full: max(full.count("."), parts))
+    ordered = sorted(names, key=lambda full: -max(full.count("."), parts))[::-1]
     full = _nearest(name, {full: ".".join(full.split(".")[-parts:]) for full in ordered})
     return full and (await as_written(site.scope, [full], None))[0]
 
 
-async def unknown_names(engine: Engine, site: Site) -> tuple[UnknownName, ...]:
+async def _undeclared(site: Site) -> list[str]:
     """Lean tells them, when it reads the statement with automatic binding switched off."""
     command = site.baseline.command
     strict = Edit(command.node.start, command.node.start, "set_option autoImplicit false in\n")
     verdict = await site.check(strict.applied_to(command.text), READ_SECONDS, trusted=True)
-    said = _UNKNOWN.findall("\n".join(errors_of(verdict))) if verdict else []
-    types, unused = dict[str, str](), list[str]()
-    if broken := bool(errors_of(site.baseline)):
-        names = [a or b for a, b in said]
-    else:
-        (outcome,) = await site.screen(site.visits[0].goals[0].state, [("intros", READ_SECONDS)])
-        state = (outcome.goals or site.visits[0].goals)[0].state
-        goal, types = (
-            await site.describe(state),
-            dict(parse_goal(await site.show(state)).hypotheses),
-        )
-        used = {*goal.mentions, *(name for one in goal.hypotheses for name in one.mentions)}
-        unused = [it.name for it in goal.hypotheses if not it.is_proof and it.name not in used]
-        names = [root for a, b in said if (root := (a or b).partition(".")[0]) in types]
+    errors = [*errors_of(site.baseline), *(errors_of(verdict) if verdict else ())]
+    return list(dict.fromkeys(a or b for a, b in _UNKNOWN.findall("\n".join(errors))))
+
+
+async def misspelt_names(engine: Engine, site: Site) -> tuple[UnknownName, ...]:
+    """In a statement that does not elaborate."""
+    names = [name for name in await _undeclared(site) if not _USUAL.fullmatch(name.split(".")[0])]
+    return tuple([UnknownName(it, None, await _declared(engine, site, it), True) for it in names])
+
+
+async def bound_names(engine: Engine, site: Site) -> tuple[UnknownName, ...]:
+    """In a statement that elaborates, the names that Lean has bound automatically."""
+    root = site.visits[0].goals[0]
+    (outcome,) = await site.screen(root.state, [("intros", READ_SECONDS)])
+    state = (outcome.goals or [root])[0].state
+    goal, types = await site.describe(state), dict(parse_goal(await site.show(state)).hypotheses)
+    roots = dict.fromkeys(name.partition(".")[0] for name in await _undeclared(site))
+    declared = [name for name in types if name not in roots]
+    used = {*goal.mentions, *(name for one in goal.hypotheses for name in one.mentions)}
+    unused = [one.name for one in goal.hypotheses if not one.is_proof and one.name not in used]
     found = []
-    for name in dict.fromkeys(names):
-        if _USUAL.fullmatch(name):
+    for name in (name for name in roots if name in types):
+        if usual := _USUAL.fullmatch(name):
             # A variable that the statement never uses is the one that was meant.
             meant = next((one for one in unused if types.get(one) == types[name]), None)
-            if broken and name not in " ".join(errors_of(site.baseline)).split("`"):
-                continue
         else:
-            local = [one for one in types if one not in names]
-            meant = _nearest(name, local) or await _declared(engine, site, name)
-        suspect = broken or bool(meant) or not _USUAL.fullmatch(name)
-        found.append(UnknownName(name, types.get(name), meant, suspect))
+            meant = _nearest(name, declared) or await _declared(engine, site, name)
+        found.append(UnknownName(name, types[name], meant, bool(meant) or not usual))
     return tuple(found)

@@ -7,6 +7,8 @@ from pathlib import Path
 from copilot.check.statements import Statement
 from copilot.engine import Effort, Engine
 from copilot.lean.textual.goals import parse_goal
+from copilot.propose import Source, guess
+from copilot.propose.premises import Named
 from copilot.results import Result
 
 SIDE_SECONDS = 2.0
@@ -50,13 +52,28 @@ class Prover:
         effort = Effort(self.seconds, alternatives=False, advises=advises)
         return await self._ask(statement, (), effort)
 
-    async def prove(self, statement: Statement, steps: Sequence[str]) -> str | None:
-        """A quick proof of what the steps leave, which rests on nothing unproved."""
+    async def prove(
+        self, statement: Statement, steps: Sequence[str], lead: str | None = None
+    ) -> str | None:
+        """A quick proof of what the steps leave, which rests on nothing unproved.
+
+        `lead` is a script that is likely to be one.
+        """
         effort = Effort(min(self.seconds, SIDE_SECONDS), alternatives=False)
-        result = await self._ask(statement, steps, effort)
+        result = await self._ask(
+            statement, steps, effort, [Named([guess(lead, 1.0)])] if lead else []
+        )
         return result.proof if result.kind == "proved" else None
 
-    async def _ask(self, statement: Statement, steps: Sequence[str], effort: Effort) -> Result:
+    async def _ask(
+        self,
+        statement: Statement,
+        steps: Sequence[str],
+        effort: Effort,
+        also: Sequence[Source] = (),
+    ) -> Result:
         text, hole = statement.posed(steps)
-        answer = await self.engine.suggest(self.path, text, [hole], effort, wait_for_index=True)
+        answer = await self.engine.suggest(
+            self.path, text, [hole], effort, wait_for_index=True, also=also
+        )
         return answer.result

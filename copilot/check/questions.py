@@ -6,7 +6,7 @@ from pathlib import Path
 
 from copilot.check.comparing import compare
 from copilot.check.library import lemmas_stating
-from copilot.check.names import unknown_names
+from copilot.check.names import bound_names, misspelt_names
 from copilot.check.prover import Opened, Prover
 from copilot.check.review import Comparison, Needless, Review
 from copilot.check.statements import Statement, errors_of, read_statement, statement_of
@@ -23,16 +23,20 @@ Told = Callable[[str], None]
 
 
 async def _needless(
-    prover: Prover, statement: Statement, opened: Opened, is_true: bool
+    prover: Prover, statement: Statement, opened: Opened, whole: str | None
 ) -> tuple[Needless, ...]:
-    """Each is shown needless without the earlier ones, so all of them can go together."""
+    """Each is shown needless without the earlier ones, so all of them can go together.
+
+    `whole` is a proof of the statement, if there is one.
+    """
     found: dict[str, Needless] = {}
     for name in reversed(opened.hypotheses):
-        # Where the statement is out of reach, a hypothesis may still follow from the others.
-        aim = [] if is_true else [f"suffices type_of% {name} from sorry"]
-        steps = [*opened.steps, *aim, f"clear {' '.join([*found, name])}"]
-        if proof := await prover.prove(statement, steps):
-            found[name] = Needless(opened.shown(name), "unused" if is_true else "implied", proof)
+        clearing = f"clear {' '.join([*found, name])}"
+        aim = f"suffices type_of% {name} from sorry"
+        if proof := await prover.prove(statement, [*opened.steps, aim, clearing]):
+            found[name] = Needless(opened.shown(name), "implied", proof)
+        elif whole and (proof := await prover.prove(statement, [*opened.steps, clearing], whole)):
+            found[name] = Needless(opened.shown(name), "unused", proof)
     return tuple(reversed(found.values()))
 
 
@@ -40,13 +44,12 @@ async def _review(prover: Prover, statement: Statement, told: Told) -> Review:
     engine, (text, hole) = prover.engine, statement.posed()
     told("Reading the statement")
     async with engine.workspace.open(prover.path, text, *hole.marked) as site:
-        errors = errors_of(site.baseline)
-        if not errors and (reason := await objection(site, text, hole, True)):
+        if errors := errors_of(site.baseline):
+            return Review(errors, await misspelt_names(engine, site))
+        if reason := await objection(site, text, hole, True):
             return Review((reason,))
-        review = Review(errors, await unknown_names(engine, site))
-        if errors:
-            return review
-        review = replace(review, goal=await site.show(site.visits[0].goals[0].state))
+        goal = await site.show(site.visits[0].goals[0].state)
+        review = Review(unknown=await bound_names(engine, site), goal=goal)
     opened = await prover.open(statement)
     told("Looking through the library")
     text, hole = statement.posed(opened.steps)
@@ -67,7 +70,8 @@ async def _review(prover: Prover, statement: Statement, told: Told) -> Review:
         contradiction = "\n".join([*steps, proof])
         result = result if result.kind == "proved" else Result(contradiction)
         return replace(review, result=result, contradiction=contradiction)
-    needless = await _needless(prover, statement, opened, result.kind == "proved")
+    whole = None if result.unproved else result.proof
+    needless = await _needless(prover, statement, opened, whole)
     return replace(review, needless=needless)
 
 

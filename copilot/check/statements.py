@@ -25,6 +25,7 @@ _HEADING = re.compile(
     rf"(?:(?:theorem|lemma)\s+(?P<name>{IDENTIFIER.pattern})|example(?![\w'.]))",
     re.S,
 )
+_OUR_NAME = re.compile(r"(?:type of )?theorem [`']\S*_(?:checked|other)[`']")
 _REFUSED = (
     "the statement has something that would run code, read a file or weaken Lean's check, "
     f"or Lean took more than {READ_SECONDS:g} s to read it"
@@ -54,7 +55,15 @@ class Statement:
 
 
 def errors_of(verdict: Verdict) -> tuple[str, ...]:
-    return tuple(error.text for error in verdict.errors if SORRY_WARNING not in error.text)
+    """They do not speak of the name and the proof that were added here."""
+    end = verdict.command.text.rfind(":= by")
+    return tuple(
+        error.text.replace("token ':='", "end of the statement")
+        if error.stop > end and error.text.startswith("unexpected")
+        else _OUR_NAME.sub("the statement", error.text)
+        for error in verdict.errors
+        if SORRY_WARNING not in error.text
+    )
 
 
 def _signature(command: Command, declaration: Declaration) -> str:

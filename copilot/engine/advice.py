@@ -96,6 +96,9 @@ async def advise(
             advice = replace(advice, testing=await testing_of(place.site, roots[0]))
         partial, left = await _partial(attempt, sources, crashers, seconds) or (None, roots)
         advice = replace(advice, partial=partial)
+        if partial and partial.closed and advice.testing == "passed":
+            evaluable = await testing_of(place.site, left[0]) != "cannot evaluate"
+            advice = advice if evaluable else replace(advice, testing="passed in part")
         if retrievers:
             advice = replace(advice, lemmas=tuple(await _nearest(place, retrievers, left[0])))
     return advice

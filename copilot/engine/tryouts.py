@@ -5,23 +5,25 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from textwrap import dedent, indent
 
 from copilot.engine.confirm import Place
 from copilot.engine.core import Engine
 from copilot.engine.holes import Hole, holes_at, surroundings
 from copilot.engine.leaning import leaning_of
 from copilot.engine.script import Proof
-from copilot.lean.site import SORRY_WARNING, Message
+from copilot.lean.site import SORRY_WARNING, Message, Outcome
 from copilot.lean.syntax import Command
 from copilot.lean.tactics import blocks_in
-from copilot.lean.textual.batch import PRINT_GOALS, goals_in
 from copilot.lean.worker import WorkerLostError
 from copilot.system import usable_cores
-from copilot.text import Edit, line_end, line_start
+from copilot.text import Document, Edit, column, line_end, line_start
 
 SECONDS = 5.0
 CHECK_SECONDS = 60.0
 _TOO_SLOW = f"it took more than {SECONDS:g} s"
+_LEFT = "the goals that are left"
+_TELL_GOALS = f'first | done | fail "{_LEFT}"'
 _LEAVES_SORRY = "the tactic leaves a `sorry`"
 
 
@@ -57,15 +59,26 @@ def _holes(commands: Sequence[Command], offset: int) -> list[Hole]:
     return [Hole(end - len(rest), end, "blank")] if failed and rest else holes
 
 
+def _bracketed(opening: str, tactic: str, margin: int) -> str:
+    """On lines of its own, since it may end in a comment, and to the right of what opens it."""
+    space = " " * (margin + len(opening) + 2)
+    return f"{opening}(\n{indent(dedent(Document(tactic).text), space)}\n{space})"
+
+
+def _goals_in(message: str) -> tuple[str, ...]:
+    return tuple(re.split(r"\n\n(?=\S)", message.removeprefix(_LEFT).strip()))
+
+
 class _Bench:
     def __init__(self, place: Place) -> None:
         self._place, self._site = place, place.site
         self._goal, *others = (goal for visit in self._site.visits for goal in visit.goals)
         # A saved state has one goal, and names for the hypotheses that the proof cannot refer to.
-        self._is_faithful = not (others or self._goal.names) and self._site.scope.has_plugin
+        is_plain = not (others or self._goal.names or self._goal.count > 1)
+        self._is_faithful = is_plain and self._site.scope.has_plugin
 
     async def goals(self) -> tuple[str, ...]:
-        if self._is_faithful and self._goal.count == 1:
+        if self._is_faithful:
             return (await self._site.show(self._goal.state),)
         return (await self._in_place("skip")).goals or ()
 
@@ -78,26 +91,31 @@ class _Bench:
                 return Tryout(tactic, error=str(loss))
         return None
 
+    async def _screen(self, script: str) -> Outcome:
+        return (await self._site.screen(self._goal.state, [(script, SECONDS)], inspect=True))[0]
+
     async def _run(self, tactic: str) -> Tryout:
-        # Lean parses and guards all of a script, and runs only the first alternative.
-        script = (
-            f"(\n{tactic}\n)\ntrace_state" if self._is_faithful else f"first|skip|(\n{tactic}\n)"
-        )
-        (outcome,) = await self._site.screen(self._goal.state, [(script, SECONDS)], inspect=True)
-        if outcome.goals is None and self._site.scope.has_plugin:
+        if not self._site.scope.has_plugin:
+            return await self._in_place(tactic)
+        # Of alternatives, Lean parses and guards all, and runs only the first.
+        script = _bracketed("" if self._is_faithful else "first | skip | ", tactic, 0)
+        outcome = await self._screen(script)
+        if self._is_faithful and outcome.goals:
+            outcome = await self._screen(f"{script}; {_TELL_GOALS}")
+            if outcome.message.startswith(_LEFT):
+                return Tryout(tactic, _goals_in(outcome.message))
+        if outcome.goals is None:
             reason = re.sub(r"^<input>:\d+:\d+: ", "Lean cannot parse it: ", outcome.message)
             return Tryout(tactic, error=_TOO_SLOW if outcome.timed_out else reason)
-        if self._is_faithful and outcome.goals:
-            count = sum(goal.count for goal in outcome.goals)
-            return Tryout(tactic, tuple(re.split(r"\n\n(?=\S)", outcome.message))[-count:])
         return await self._in_place(tactic, outcome.leans if self._is_faithful else None)
 
     async def _in_place(self, tactic: str, leans: frozenset[str] | None = None) -> Tryout:
         """Lean elaborates the whole declaration, so the kernel and termination have their say."""
         site, (start, stop) = self._site, self._place.hole.marked
-        focus = "focus " if self._place.hole.kind == "sorry" else ""
-        script = f"({focus}((\n{tactic}\n); first | done | {PRINT_GOALS}))"
-        script = f"(by {script})" if site.visits[0].is_term else script
+        is_term, is_sorry = site.visits[0].is_term, self._place.hole.kind == "sorry"
+        opening = f"({'by ' * is_term}{'focus ' * is_sorry}("
+        script = _bracketed(opening, tactic, column(site.baseline.command.text, start))
+        script += f"; {_TELL_GOALS}))"
         text = Edit(start, stop, script).applied_to(site.baseline.command.text)
         verdict = await site.check(text, CHECK_SECONDS, audit=leans is None)
         if verdict is None:
@@ -109,11 +127,10 @@ class _Bench:
             return is_new or start <= error.start < start + len(script)
 
         errors = [error.text for error in verdict.errors if is_ours(error)]
-        left = [goals_in(error) for error in errors]
-        if None in left:
-            return Tryout(tactic, error=errors[left.index(None)])
-        if left:
-            return Tryout(tactic, tuple(goal for goals in left for goal in goals or ()))
+        if failures := [error for error in errors if not error.startswith(_LEFT)]:
+            return Tryout(tactic, error=failures[0])
+        if errors:
+            return Tryout(tactic, tuple(goal for error in errors for goal in _goals_in(error)))
         sorries = verdict.command.sorries
         if any(start <= one.start < start + len(script) for one in sorries) or (
             not (sorries or verdict.errors)

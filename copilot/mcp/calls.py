@@ -35,13 +35,11 @@ def tell(doing: str | None) -> None:
 
 
 def _short(value: Any) -> Any:
-    """Without the fields that say nothing. No goals, or no values, do say something."""
+    """Without the fields that say nothing. That no goals are left does say something."""
     if isinstance(value, dict):
-        telling = ("goals", "values")
+        said = (key for key, one in value.items() if one is not None)
         return {
-            k: _short(v)
-            for k, v in value.items()
-            if v not in (None, [], ()) or (k in telling and v is not None)
+            key: _short(value[key]) for key in said if value[key] not in ([], ()) or key == "goals"
         }
     return [_short(one) for one in value] if isinstance(value, list | tuple) else value
 

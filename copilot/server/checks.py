@@ -26,7 +26,7 @@ async def offer(
             if await server.while_current(revision, finding):
                 position = {"line": at.line, "character": at.character}
                 place = {"textDocument": {"uri": revision.uri}, "position": position}
-                command = types.Command(TITLE, COMMAND, [place])
+                command = types.Command(TITLE, COMMAND, arguments=[place])
                 return [types.CodeAction(TITLE, types.CodeActionKind.QuickFix, command=command)]
     return []
 
