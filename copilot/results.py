@@ -111,6 +111,7 @@ class Advice:
             "counterexampleSearch": self.testing,
             "ranOut": self.ran_out,
             "summary": self.summary,
+            "text": str(self),
         }
 
 

@@ -2,8 +2,9 @@
 
 import asyncio
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from textwrap import dedent, indent
 
@@ -82,32 +83,32 @@ class _Bench:
             return (await self._site.show(self._goal.state),)
         return (await self._in_place("skip")).goals or ()
 
-    async def work_through(self, tactics: Iterator[str], done: dict[str, Tryout]) -> Tryout | None:
-        """Stops if Lean does, and gives the tactic that was running."""
-        for tactic in tactics:
-            try:
-                done[tactic] = await self._run(tactic)
-            except WorkerLostError as loss:
-                return Tryout(tactic, error=str(loss))
-        return None
+    async def _screen(self, scripts: Mapping[str, str]) -> dict[str, Outcome]:
+        timed, budget = [(it, SECONDS) for it in scripts.values()], 2 * SECONDS * len(scripts)
+        screening = partial(self._site.screen, budget=budget, first=False, inspect=True)
+        outcomes = await screening(self._goal.state, timed) if scripts else []
+        late = dict.fromkeys(scripts, Outcome(None, 0, timed_out=True))
+        return late | dict(zip(scripts, outcomes, strict=False))
 
-    async def _screen(self, script: str) -> Outcome:
-        return (await self._site.screen(self._goal.state, [(script, SECONDS)], inspect=True))[0]
-
-    async def _run(self, tactic: str) -> Tryout:
+    async def run(self, tactics: Sequence[str]) -> list[Tryout]:
         if not self._site.scope.has_plugin:
-            return await self._in_place(tactic)
+            return [await self._in_place(tactic) for tactic in tactics]
         # Of alternatives, Lean parses and guards all, and runs only the first.
-        script = _bracketed("" if self._is_faithful else "first | skip | ", tactic, 0)
-        outcome = await self._screen(script)
-        if self._is_faithful and outcome.goals:
-            outcome = await self._screen(f"{script}; {_TELL_GOALS}")
-            if outcome.message.startswith(_LEFT):
-                return Tryout(tactic, _goals_in(outcome.message))
-        if outcome.goals is None:
-            reason = re.sub(r"^<input>:\d+:\d+: ", "Lean cannot parse it: ", outcome.message)
-            return Tryout(tactic, error=_TOO_SLOW if outcome.timed_out else reason)
-        return await self._in_place(tactic, outcome.leans if self._is_faithful else None)
+        opening = "" if self._is_faithful else "first | skip | "
+        scripts = {tactic: _bracketed(opening, tactic, 0) for tactic in tactics}
+        outcomes = await self._screen(scripts)
+        # Only the first run tells of an error that a tactic logs and goes on from.
+        steps = [tactic for tactic in tactics if self._is_faithful and outcomes[tactic].goals]
+        outcomes |= await self._screen({it: f"{scripts[it]}; {_TELL_GOALS}" for it in steps})
+        return [await self._told(tactic, outcomes[tactic]) for tactic in tactics]
+
+    async def _told(self, tactic: str, outcome: Outcome) -> Tryout:
+        if outcome.goals is not None:
+            return await self._in_place(tactic, outcome.leans if self._is_faithful else None)
+        if outcome.message.startswith(_LEFT):
+            return Tryout(tactic, _goals_in(outcome.message))
+        reason = re.sub(r"^<input>:\d+:\d+: ", "Lean cannot parse it: ", outcome.message)
+        return Tryout(tactic, error=_TOO_SLOW if outcome.timed_out else reason)
 
     async def _in_place(self, tactic: str, leans: frozenset[str] | None = None) -> Tryout:
         """Lean elaborates the whole declaration, so the kernel and termination have their say."""
@@ -149,16 +150,27 @@ async def try_tactics(
 ) -> tuple[tuple[str, ...], list[Tryout]]:
     """The goals at the place, and what came of each tactic. One that ends Lean costs no other."""
     commands = await engine.workspace.outline(path, text, *surroundings(text, offset))
-    holes, done = _holes(commands, offset), dict[str, Tryout]()
-    pending, lanes = list(dict.fromkeys(tactics)), usable_cores()
-    while True:
+    holes, goals = _holes(commands, offset), tuple[str, ...]()
+
+    async def run(batches: Sequence[Sequence[str]]) -> list[Tryout]:
+        nonlocal goals
         async with engine.goal_at(path, text, holes, only_open=False) as place:
-            goals = await (bench := _Bench(place)).goals()
-            waiting = iter(pending)
-            work = (bench.work_through(waiting, done) for _ in range(lanes))
-            losses = [loss for loss in await asyncio.gather(*work) if loss]
-        if lanes == 1:
-            done |= {loss.tactic: loss for loss in losses}
-        if not (pending := [tactic for tactic in pending if tactic not in done]):
-            return goals, [done[tactic] for tactic in tactics]
-        lanes = 1  # Only one at a time tells which of them ends Lean.
+            bench = _Bench(place)
+            goals = goals or await bench.goals()
+            return [one for some in await asyncio.gather(*map(bench.run, batches)) for one in some]
+
+    async def alone(tactic: str) -> Tryout:
+        try:
+            return (await run([[tactic]]))[0]
+        except WorkerLostError as loss:
+            if not goals:
+                raise  # The file's own text does it.
+            return Tryout(tactic, error=str(loss))
+
+    distinct, lanes = list(dict.fromkeys(tactics)), usable_cores()
+    try:
+        tried = await run([distinct[lane::lanes] for lane in range(lanes)])
+    except WorkerLostError:
+        tried = [await alone(tactic) for tactic in distinct]
+    done = {one.tactic: one for one in tried}
+    return goals, [done[tactic] for tactic in tactics]

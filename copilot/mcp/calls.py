@@ -34,12 +34,14 @@ def tell(doing: str | None) -> None:
         _call.get().doing = doing or "Working"
 
 
-def _short(value: Any) -> Any:
-    """Without the fields that say nothing. That no goals are left does say something."""
+def _short(value: Any, within: str = "") -> Any:
+    """Without the fields that say nothing, or say it again. To have no goals left is news."""
     if isinstance(value, dict):
-        said = (key for key, one in value.items() if one is not None)
         return {
-            key: _short(value[key]) for key in said if value[key] not in ([], ()) or key == "goals"
+            key: _short(one, key)
+            for key, one in value.items()
+            if one is not None and (one not in ([], ()) or key == "goals")
+            if (within, key) != ("advice", "text")
         }
     return [_short(one) for one in value] if isinstance(value, list | tuple) else value
 
