@@ -1,179 +1,96 @@
-"""Damaged proofs: how many `tactful repair` mends, and how many `try?` at the error does.
+"""Real breakage: how many of the theorems that a newer Lean rejects Tactful mends.
 
-python -m benchmarks.repair FOLDER [--count 100] [--tuning] [--time 10]
+python -m benchmarks.repair PROJECT [--time 10] [--out FOLDER] [--minutes 600]
+
+PROJECT is a Lake project that was written for an older Lean. The work is done on a copy. Lake says
+what is broken, before and after. A file that still does not build hides those that import it, so
+the report names them too.
 """
 
 import argparse
 import asyncio
-import contextlib
-import json
-import random
-import sys
+import re
+import shutil
 import tempfile
 import time
 from collections import Counter
-from dataclasses import asdict, dataclass, replace
 from pathlib import Path
-from statistics import median
 
-from rapidfuzz.distance import Levenshtein
-
-from benchmarks.proofs.judge import judge
-from benchmarks.proofs.problems import Batch, Problem, find_problems, sample, warm_up
-from benchmarks.repair_damage import DAMAGES
-from copilot.engine import Effort, Engine
+from benchmarks.finish import statements
+from copilot.engine import Engine
 from copilot.errors import TactfulError
-from copilot.repair import broken_proofs, repair_command
-from copilot.repair.draft import Draft
-from copilot.repair.layout import separator
-from copilot.text import Edit
+from copilot.files import lean_files, read_document, rewrite
+from copilot.lean.textual.source import headings
+from copilot.project.building import Build
+from copilot.repair import repair_file
+from copilot.text import Document
 
-TRIES_PER_DAMAGE = 2
-
-
-@dataclass(frozen=True)
-class Trial:
-    problem: str
-    damage: str
-    original: str
-    damaged: str
-    tactful: str | None
-    """The mended proof."""
-    peer: str | None
-    seconds: float | None
-    message: str
+_THEOREMS = ("theorem", "lemma")
+Key = tuple[int, str, str | None]
+"""A command's number in its file, its keyword and its name."""
 
 
-async def _broken(engine: Engine, batch: Batch, problem: Problem, proof: str) -> Draft | None:
-    text = batch.text[: problem.proof_start] + proof + "\n"
-    drafts = await broken_proofs(engine, batch.path, text, problem.proof_start)
-    return next((draft for draft in drafts if draft.faults), None)
+def _rejected(build: Build, path: Path, document: Document) -> set[Key]:
+    lines = re.findall(r"^error: .*?\.lean:(\d+):\d+:", build.log(path), re.M)
+    places = [document.offset(int(line) - 1, 0) for line in lines]
+    commands = enumerate(headings(document.text))
+    return {
+        (number, it.keyword, it.name)
+        for number, it in commands
+        if any(it.start <= place < it.stop for place in places)
+    }
 
 
-async def _damage(
-    engine: Engine, batch: Batch, problem: Problem, counts: Counter[str], seed: int
-) -> tuple[str, Draft] | None:
-    """Of the kinds of damage that are behind their share, the rarest that breaks this proof."""
-    text, chance = batch.text, random.Random(f"{seed} {batch.identify(problem)}")
-    parts = text[: problem.start], text[problem.start : problem.proof_start]
-    proof = text[problem.proof_start : problem.stop]
-    for name in sorted(DAMAGES, key=counts.__getitem__):
-        if counts[name] > counts.total() / len(DAMAGES):
-            break
-        damaged = [d for d in DAMAGES[name](*parts, proof, chance) if d != proof]
-        for one in chance.sample(damaged, min(len(damaged), TRIES_PER_DAMAGE)):
-            if draft := await _broken(engine, batch, problem, one):
-                return name, draft
-    return None
+async def _mend(engine: Engine, path: Path, seconds: float) -> None:
+    """As `tactful repair --write` does."""
+    document = read_document(path)
+    repairs = await repair_file(engine, path, document.text, seconds)
+    mended = document.edited(repair.edit for repair in repairs if repair.edit)
+    assert statements(Document(mended).text) == statements(document.text), path
+    rewrite(path, document.raw, mended)
 
 
-async def _with_try(engine: Engine, batch: Batch, draft: Draft, limit: float) -> str | None:
-    """`try?` for the failing step and the rest of its block, or for that step alone."""
-    step, text = draft.faults[0].step, draft.text
-    if step is None:
-        edits = [Edit(draft.start, draft.stop, "by try?")]
-    else:
-        edits = [Edit(step.start, stop, "try?") for stop in (step.block.stop, step.stop)]
-        if draft.faults[0].unfinished:
-            edits.insert(0, Edit(step.stop, step.stop, separator(draft.command, step) + "try?"))
-    for edit in dict.fromkeys(edits):
-        with contextlib.suppress(TactfulError):
-            opening = engine.workspace.open(batch.path, text, draft.start - 1, draft.start)
-            async with opening as site:
-                verdict = await site.check(edit.applied_to(text), limit, trusted=True)
-            if verdict and not verdict.errors:
-                return edit.applied_to(text)
-    return None
-
-
-async def _trial(
-    engine: Engine, batch: Batch, problem: Problem, damage: str, draft: Draft, limit: float
-) -> Trial:
-    (repair,) = await repair_command(engine, batch.path, draft.text, draft.start, limit, wait=True)
-    texts = (
-        batch.text[: problem.stop],
-        draft.text,
-        repair.edit.applied_to(draft.text) if repair.edit else None,
-        await _with_try(engine, batch, draft, limit),
-    )
-    original, damaged, ours, peer = (t and t[problem.proof_start :].rstrip() for t in texts)
-    assert original and damaged
-    name = batch.identify(problem)
-    return Trial(
-        name, damage, original, damaged, ours, peer, repair.seconds, repair.result.message or ""
-    )
-
-
-def _judged(batch: Batch, trials: dict[Problem, Trial]) -> list[Trial]:
-    # The file's other proofs would take most of the judge's time.
-    text = batch.text
-    for other in find_problems(text):
-        blank = " sorry".ljust(other.stop - other.proof_start)
-        text = Edit(other.proof_start, other.stop, blank).applied_to(text)
-    batch = replace(batch, text=text)
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder) / batch.path.name
-        ours = judge(batch, {p: t.tactful for p, t in trials.items() if t.tactful}, path)
-        peer = judge(batch, {p: t.peer for p, t in trials.items() if t.peer}, path)
-    for problem, objection in ours.items():
-        trials[problem] = replace(trials[problem], tactful=None, message=f"REJECTED {objection}")
-    return [replace(t, peer=None) if problem in peer else t for problem, t in trials.items()]
-
-
-def report(trials: list[Trial]) -> str:
-    rows = ["| Damage | Proofs | Tactful | `try?` |", "|---|---|---|---|"]
-    for name in [*DAMAGES, "all"]:
-        some = [trial for trial in trials if name in (trial.damage, "all")]
-        counts = sum(bool(t.tactful) for t in some), sum(bool(t.peer) for t in some)
-        rows.append(f"| {name} | {len(some)} | {counts[0]} | {counts[1]} |")
-    if mended := [trial for trial in trials if trial.tactful]:
-        exact = sum(trial.tactful == trial.original for trial in mended)
-        size = median(Levenshtein.distance(t.damaged, t.tactful or "") for t in mended)
-        rows.append(
-            f"\nThe author's text was restored exactly in {exact}. The median repair changed "
-            f"{size:.0f} characters and took {median(t.seconds or 0 for t in mended):.1f} s."
-        )
-    rejected = sum(trial.message.startswith("REJECTED") for trial in trials)
-    return "\n".join([*rows, f"Plain `lean` rejected {rejected} of Tactful's repairs."])
-
-
-async def run(args: argparse.Namespace) -> None:
-    batches = sample("", args.folder, sys.maxsize, args.per_file, args.seed, tuning=args.tuning)
-    trials: list[Trial] = []
-    counts, began = Counter[str](), time.monotonic()
-
-    def is_done() -> bool:
-        return bool(counts.total() >= args.count or time.monotonic() - began > 60 * args.minutes)
-
+async def run(root: Path, seconds: float, minutes: float) -> None:
+    paths, broken = lean_files([root]), dict[Path, set[Key]]()
+    deadline = time.monotonic() + 60 * minutes
     async with Engine() as engine:
-        for batch in batches:
-            if is_done():
+        while True:
+            build = await asyncio.to_thread(Build, root, paths)
+            failing = [it for it in paths if build.complaint(it) and it not in broken]
+            if not failing or time.monotonic() > deadline:
                 break
-            start = warm_up(batch.text)
-            await engine.suggest(batch.path, start, len(start), Effort(0.5), wait_for_index=True)
-            found = {}
-            for problem in batch.problems:
-                if is_done():
-                    break
-                if damaged := await _damage(engine, batch, problem, counts, args.seed):
-                    counts[damaged[0]] += 1
-                    found[problem] = await _trial(engine, batch, problem, *damaged, args.time)
-            for trial in await asyncio.to_thread(_judged, batch, found):
-                trials.append(trial)
-                print(json.dumps(asdict(trial), ensure_ascii=False), file=sys.stderr, flush=True)
-    print(report(trials))
+            for path in (path for path in failing if time.monotonic() < deadline):
+                broken[path] = _rejected(build, path, read_document(path))
+                try:
+                    await _mend(engine, path, seconds)
+                except TactfulError as error:
+                    print(f"{path.name}: {error}", flush=True)
+    counts = Counter[tuple[bool, bool]]()
+    for path, keys in broken.items():
+        left = _rejected(build, path, read_document(path))
+        for key in sorted(keys):
+            is_mended = key not in left and not build.obstacle(path)
+            counts[key[1] in _THEOREMS, is_mended] += 1
+            print(f"{path.name}: {key[1]} {key[2] or ''}: {'mended' if is_mended else 'left'}")
+    for is_theorem, kind in ((True, "theorems"), (False, "other commands")):
+        mended = counts[is_theorem, True]
+        print(f"Mended {mended} of {mended + counts[is_theorem, False]} {kind}.")
+    whole = sum(not build.complaint(path) and not build.obstacle(path) for path in broken)
+    hidden = [path.stem for path in paths if build.obstacle(path)]
+    print(f"{whole} of {len(broken)} broken files build now. Never reached: {hidden or 'none'}.")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folder", type=Path, help="the sources of a built project")
-    parser.add_argument("--count", type=int, default=100)
-    parser.add_argument("--per-file", type=int, default=20)
-    parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--time", type=float, default=10.0)
-    parser.add_argument("--minutes", type=float, default=600.0, help="start no proof after this")
-    parser.add_argument("--tuning", action="store_true", help="draw from proofs/tuning.txt's files")
-    asyncio.run(run(parser.parse_args()))
+    parser.add_argument("project", type=Path)
+    parser.add_argument("--time", type=float, default=10.0, help="for each error")
+    parser.add_argument("--out", type=Path, help="keeps the mended copy in this new folder")
+    parser.add_argument("--minutes", type=float, default=600.0, help="start no file after this")
+    args = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        root = (args.out or Path(scratch) / "project").resolve()
+        shutil.copytree(args.project, root, symlinks=True)
+        asyncio.run(run(root, args.time, args.minutes))
 
 
 if __name__ == "__main__":

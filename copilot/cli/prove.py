@@ -7,17 +7,20 @@ import functools
 from collections import defaultdict
 from pathlib import Path
 
-from copilot.cli.changes import add_change_options, change_files
+from copilot.cli.changes import Wording, add_change_options, change_files
 from copilot.cli.command import Commands, add_command
+from copilot.cli.selecting import add_selection_options, selection_of
 from copilot.errors import TactfulError
-from copilot.files import lean_files, read_document
+from copilot.files import read_document
 from copilot.project.searches import fill
 from copilot.text import Document
 
 
 def register(commands: Commands) -> None:
     summary = "fill the sorries of files, and print the diff"
-    add_change_options(add_command(commands, "prove", summary, run))
+    parser = add_command(commands, "prove", summary, run)
+    add_change_options(parser)
+    add_selection_options(parser)
 
 
 def _finished(paths: list[Path]) -> set[tuple[Path, str]]:
@@ -29,7 +32,7 @@ def _finished(paths: list[Path]) -> set[tuple[Path, str]]:
     folders: dict[Path, dict[Path, Document]] = defaultdict(dict)
     finished = set()
     # What fails here is told when the file's turn comes.
-    for path in lean_files(paths):
+    for path in paths:
         with contextlib.suppress(TactfulError):
             if not may_have_sorries((document := read_document(path)).text):
                 folders[Project.folder_of(path)][path] = document
@@ -42,6 +45,8 @@ def _finished(paths: list[Path]) -> set[tuple[Path, str]]:
 
 
 async def run(args: argparse.Namespace) -> int:
-    job = functools.partial(fill, seconds=args.time)
-    finished = await asyncio.to_thread(_finished, args.paths)
-    return await change_files(args, job, "sorries", "closed", lambda *file: file not in finished)
+    paths, selection = selection_of(args)
+    job = functools.partial(fill, seconds=args.time, selection=selection, using=tuple(args.using))
+    finished = await asyncio.to_thread(_finished, paths)
+    wording = Wording("sorries", "closed")
+    return await change_files(args, paths, job, wording, lambda *file: file not in finished)

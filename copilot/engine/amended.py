@@ -23,7 +23,7 @@ def difference(old: str, new: str) -> Edit:
     return Edit(start, len(old) - tail, new[start : len(new) - tail])
 
 
-def _by_lines(edit: Edit, text: str) -> Iterator[Edit]:
+def by_lines(edit: Edit, text: str) -> Iterator[Edit]:
     """A renaming runs over many lines, and must not claim what it leaves as it was."""
     old, new = text[edit.start : edit.stop].split("\n"), edit.text.split("\n")
     if len(old) != len(new) or len(old) == 1:
@@ -73,7 +73,7 @@ class Amended:
 
     def then(self, *edits: Edit) -> "Amended":
         """After edits of the present text, which do not overlap."""
-        pieces = [piece for edit in edits for piece in _by_lines(edit, self.text)]
+        pieces = [piece for edit in edits for piece in by_lines(edit, self.text)]
         amended = self
         for piece in sorted(pieces, key=lambda edit: -edit.start):
             amended = amended._with(piece)

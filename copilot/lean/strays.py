@@ -4,11 +4,13 @@ A slip need not stop the parser. Two stray quotes make one string of all between
 mistyped keyword or comment sign makes its line go on with the term above.
 """
 
+import re
 from collections.abc import Iterator
 
 from rapidfuzz.distance import OSA
 
 from copilot.lean.syntax import ATOM, IDENT, Command, Syntax
+from copilot.lean.textual.source import code
 from copilot.text import column, line_start
 
 _COMMANDS = """abbrev attribute axiom class def end example export import include inductive instance
@@ -24,7 +26,7 @@ def resembles_command(word: str) -> bool:
     return any(resembles(word, keyword) for keyword in _COMMANDS)
 
 
-def _indent(text: str, offset: int) -> int:
+def indent(text: str, offset: int) -> int:
     before = text[line_start(text, offset) : offset]
     return len(before) - len(before.lstrip())
 
@@ -33,14 +35,36 @@ def stands_apart(command: Command, offset: int) -> bool:
     """Whether the line at an offset is set off as a new command would be."""
     text, begin = command.text, line_start(command.text, offset)
     above = text[line_start(text, max(begin - 1, 0)) : begin]
-    outdented = _indent(text, offset) <= column(text, command.node.start)
+    outdented = indent(text, offset) <= column(text, command.node.start)
     return begin > command.node.start and (outdented or not above.strip())
+
+
+def is_within_proof(command: Command, start: int, stop: int) -> bool:
+    """Whether text that Lean could not parse is laid out as a part of the command.
+
+    It must also close each comment and string that it opens, since those reach further.
+    """
+    text, margin = command.text, indent(command.text, command.node.start)
+    if not code(f"{text[start:stop]}\n.").endswith("\n."):
+        return False
+    blanked = code(text[:stop])
+    for line in re.compile(r"^( *)(\S[\w']*)", re.M).finditer(blanked, line_start(text, start)):
+        # `open` and `set_option` are tactics too, but may as well begin the next command.
+        is_foreign = (
+            len(line[1]) <= margin
+            or line[2][0] in "#@"
+            or (len(line[2]) > 3 and resembles_command(line[2]))
+            or line[2] in _COMMANDS
+        )
+        if line.start(2) >= start and is_foreign:
+            return False
+    return True
 
 
 def continuations(command: Command) -> Iterator[tuple[Syntax, Syntax]]:
     """Each token that begins a line with an argument or an operator, and the term it extends."""
     for token in (t for declaration in command.declarations for t in declaration.value.tokens):
-        if _indent(command.text, token.start) == column(command.text, token.start):
+        if indent(command.text, token.start) == column(command.text, token.start):
             term = token
             while term.parent and term.start == token.start:
                 term = term.parent
@@ -61,7 +85,7 @@ def strays(command: Command) -> Iterator[tuple[int, int]]:
             yield token.start, token.stop
     ends = {declaration.value.stop for declaration in command.declarations}
     for token, term in continuations(command):
-        level = _indent(command.text, token.start) <= _indent(command.text, term.start)
+        level = indent(command.text, token.start) <= indent(command.text, term.start)
         odd = level or term.kind != "Term.app" or resembles_command(token.text)
         if stands_apart(command, token.start) or (odd and term.stop in ends):
             yield token.start, term.stop

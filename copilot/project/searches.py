@@ -78,12 +78,12 @@ async def run_job(
 
     report = Report(await job(engine, path, text, progressed), [], [])
     edited, back = applied(report.edits, text), undoing(report.edits, text)
-    fills = _call(job).func in (fill, finish)
+    fills = is_filling(job)
     selection = _call(job).keywords.get("selection", EVERYTHING)
     try:
         found = await audit(engine.workspace, path, edited, terms=fills)
         commands = await engine.workspace.outline(path, edited) if fills and found.holes else []
-        wanted = await chosen(engine, path, text, selection)
+        wanted = await selection.chosen(engine.workspace, path, text)
     except WorkerLostError as loss:
         return dataclasses.replace(report, errors=[(0, str(loss))])
     for at, one in hidden_sorries(commands, found.holes, found.errors).items():
@@ -95,14 +95,8 @@ async def run_job(
     return dataclasses.replace(report, errors=[error for error in errors if wanted(error[0])])
 
 
-async def chosen(
-    engine: "Engine", path: Path, text: str, selection: Selection, *, by_sorry: bool = False
-) -> Callable[[int], bool]:
-    """Tells whether an offset is in what was selected."""
-    if not selection.limits(path):
-        return lambda offset: True
-    spans = selection.spans(path, await engine.workspace.outline(path, text), by_sorry=by_sorry)
-    return lambda offset: any(offset in span for span in spans)
+def is_filling(job: Job) -> bool:
+    return _call(job).func in (fill, finish)
 
 
 def _call(job: Job) -> functools.partial[Any]:
@@ -146,7 +140,7 @@ async def fill(
     from copilot.engine.given import Given
 
     findings, given = [], Given(using)
-    wanted = await chosen(engine, path, text, selection, by_sorry=True)
+    wanted = await selection.chosen(engine.workspace, path, text, by_sorry=True)
     for filling in await fill_sorries(
         engine, path, text, seconds, progressed, wanted=wanted, also=[given] if using else ()
     ):
@@ -176,7 +170,7 @@ async def finish(
     from copilot.engine.given import Given
     from copilot.repair.finisher import Finisher
 
-    wanted, given = await chosen(engine, path, text, selection), Given(using)
+    wanted, given = await selection.chosen(engine.workspace, path, text), Given(using)
     finisher = Finisher(engine, path, text, seconds, wanted, given, partial=partial)
     findings = await finisher.run(progressed)
     _warn_of_unknown(given, path)

@@ -1,12 +1,31 @@
 """The declarations that a run is limited to, by their names or by a line of theirs."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from copilot.errors import TactfulError
 from copilot.lean.syntax import Command, Declaration
+from copilot.lean.textual.outline import guess_outline
 from copilot.text import Document
+
+if TYPE_CHECKING:
+    from copilot.lean.workspace import Workspace
+
+
+async def unknown_lemmas(workspace: "Workspace", path: Path, text: str) -> list[Command]:
+    """The declarations that begin with `lemma`, where no import makes that a keyword."""
+    guessed = guess_outline(text) if "lemma" in text else []
+    lemmas = [c for c in guessed if c.declarations and c.declarations[0].keyword.text == "lemma"]
+    commands = await workspace.outline(path, text) if lemmas else []
+    known = {one.keyword.start for command in commands for one in command.declarations}
+    return [it for it in lemmas if it.declarations[0].keyword.start not in known]
+
+
+async def selectable(workspace: "Workspace", path: Path, text: str) -> list[Command]:
+    commands = await workspace.outline(path, text) + await unknown_lemmas(workspace, path, text)
+    return sorted(commands, key=lambda command: command.node.start)
 
 
 @dataclass(frozen=True)
@@ -21,12 +40,16 @@ class Selection:
     def naming(self, declaration: Declaration) -> list[str]:
         return [name for name in self.names if f".{declaration.full_name}".endswith(f".{name}")]
 
-    def limits(self, path: Path) -> bool:
-        return bool(self.names) or any(file == path.resolve() for file, _ in self.lines)
+    async def chosen(
+        self, workspace: "Workspace", path: Path, text: str, *, by_sorry: bool = False
+    ) -> Callable[[int], bool]:
+        """Tells whether an offset is in what was selected."""
+        if not self.names and all(file != path.resolve() for file, _ in self.lines):
+            return lambda offset: True
+        spans = self._spans(path, await selectable(workspace, path, text), by_sorry)
+        return lambda offset: any(offset in span for span in spans)
 
-    def spans(
-        self, path: Path, commands: Sequence[Command], *, by_sorry: bool = False
-    ) -> list[range]:
+    def _spans(self, path: Path, commands: Sequence[Command], by_sorry: bool) -> list[range]:
         """With `by_sorry`, a line that has a `sorry` stands for that alone."""
         text = commands[0].text if commands else ""
         document, found = Document(text), dict[range, Declaration]()

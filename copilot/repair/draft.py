@@ -1,21 +1,38 @@
 """A proof under repair, what Lean says of it, and where it first goes wrong."""
 
 import re
+from collections import Counter
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal
 
+from copilot.engine.amended import Amended, by_lines
+from copilot.engine.edits import Span
 from copilot.lean.site import Message, Verdict
 from copilot.lean.syntax import Command
 from copilot.lean.tactics import Block, Tactic, blocks_in
+from copilot.results import Result
 from copilot.text import Edit, line_end
 
-Kind = Literal["slip", "name", "removal", "lemmas", "step", "proof"]
+Kind = Literal[
+    "slip",
+    "translation",
+    "name",
+    "arguments",
+    "removal",
+    "lemmas",
+    "step",
+    "case",
+    "proof",
+    "termination",
+]
 
 _UNKNOWN = re.compile(
     r"[Uu]nknown (identifier|constant)|[Ii]nvalid (field|dotted identifier|alternative name)"
 )
 _MISSING_CASE = re.compile(r"Alternative `(\S+)` has not been provided")
+MISFIT = re.compile(r"ype mismatch|[Ff]unction expected")
+_LOST_TAG = re.compile(r"Case tag [`'](\S+?)[`'] not found")
 _IDLE = re.compile(r"[Nn]o goals|made no progress|Unused alternative")
 
 
@@ -26,6 +43,25 @@ class Change:
     summary: str
     likely: bool = False
     """Worth keeping even if Lean then stops at a later step."""
+    others: tuple[str, ...] = ()
+    """What else may be meant by the foreign tactic that it replaces."""
+    is_certain: bool = False
+    """It is the same name in Lean's own library, so it is kept even if its step still fails."""
+
+
+@dataclass(frozen=True)
+class Gap:
+    """A `sorry` that stands for what could not be mended, so that Lean goes on to the rest."""
+
+    old: str
+    """The author's text in its place."""
+    hole: str
+    """`sorry`, or `all_goals sorry`."""
+    origin: int
+    """Where the error was before any change."""
+    error: str
+    result: Result
+    is_false_claim: bool = False
 
 
 @dataclass(frozen=True)
@@ -49,6 +85,16 @@ class Fault:
     def missing_case(self) -> str | None:
         found = _MISSING_CASE.match(self.heading)
         return found[1] if found else None
+
+    @property
+    def lost_tag(self) -> str | None:
+        found = _LOST_TAG.match(self.heading)
+        return found[1] if found else None
+
+    @property
+    def is_misfit(self) -> bool:
+        """A term does not have the type that its place asks for."""
+        return bool(MISFIT.search(self.heading))
 
     @property
     def is_idle(self) -> bool:
@@ -76,7 +122,10 @@ class Draft:
     """Errors in this range are the proof's. Lean reports some at the declaration's name."""
     is_term: bool
     """Whether the proof is one term, which another can replace."""
-    changes: tuple[Change, ...] = ()
+    standing: tuple[tuple[Change, Span], ...] = ()
+    """The changes that no later one has undone, each with the range that it now has."""
+    gaps: tuple[tuple[Gap, Span], ...] = ()
+    history: Amended | None = None
     unproved: tuple[str, ...] = ()
     """The author's unproved lemmas, as far as the changed proof is known to use them."""
 
@@ -88,6 +137,14 @@ class Draft:
     def text(self) -> str:
         """Of the whole file."""
         return self.command.text
+
+    @property
+    def amended(self) -> Amended:
+        return self.history or Amended(self.text)
+
+    @property
+    def changes(self) -> list[Change]:
+        return [change for change, _ in self.standing]
 
     @cached_property
     def blocks(self) -> list[Block]:
@@ -136,15 +193,67 @@ class Draft:
         if around:
             stop = around[-1].stop
             start = max(step.start for step in around[-1].tactics if step.start <= first)
-        kept = (one for one in self.command.sorries if not edit.start <= one.start < edit.stop)
+        spans = [(edit.start, edit.stop), *(span for _, span in self.gaps)]
+        kept = (it for it in self.command.sorries if not any(a <= it.start < b for a, b in spans))
         return any(start <= one.start < stop for one in kept)
 
-    def after(self, change: Change, verdict: Verdict) -> "Draft":
+    def is_settled(self, after: "Draft", edit: Edit) -> bool:
+        """The first error's block checks, and the errors that are left were there before."""
+        step = self.faults[0].step
+        end = step.block.stop if step else self.faults[0].message.stop
+        # An error in another branch that this block holds is that branch's own.
+        known = Counter(
+            (edit.moved(fault.message.start), fault.heading)
+            for fault in self.faults[1:]
+            if fault.at > end
+            or fault.missing_case
+            or (step and fault.step and fault.step.block is not step.block)
+        )
+        return not Counter((fault.message.start, fault.heading) for fault in after.faults) - known
+
+    def is_past(self, after: "Draft", edit: Edit) -> bool:
+        """Whether Lean has no complaint up to the end of an edit that closes goals."""
+        end = edit.start + len(edit.text)
+        is_settled = bool(self.faults) and self.is_settled(after, edit)
+        return not after.faults or is_settled or after.faults[0].at > end
+
+    def after(self, change: Change, verdict: Verdict, gap: Gap | None = None) -> "Draft":
         growth, command = len(verdict.command.text) - len(self.text), verdict.command
         stop, end = self.stop + growth, self.own[1] + growth
         if command.failure is not None:
             stop = line_end(command.text, command.failure)
-        elif self.command.failure is not None and (parsed := command.declaration_at(self.start)):
+            end = max(end, stop)
+        elif (self.command.failure is not None or change.kind == "slip") and (
+            parsed := command.declaration_at(self.start)
+        ):
             stop = end = parsed.value.stop
-        changes = (*self.changes, change)
-        return replace(self, verdict=verdict, stop=stop, own=(self.own[0], end), changes=changes)
+        edit, standing, gaps = change.edit, self.standing, self.gaps
+        for piece in reversed([*by_lines(edit, self.text)] if change.kind == "name" else [edit]):
+            standing = tuple(
+                (it, _moved(at, piece)) for it, at in standing if not _covers(piece, at)
+            )
+            gaps = tuple((it, _moved(at, piece)) for it, at in gaps if not overlaps(piece, at))
+        span = edit.start, edit.start + len(edit.text)
+        return replace(
+            self,
+            verdict=verdict,
+            stop=stop,
+            own=(self.own[0], end),
+            standing=standing if gap else (*standing, (change, span)),
+            gaps=(*gaps, (gap, span)) if gap else gaps,
+            history=self.amended.then(edit),
+        )
+
+
+def overlaps(edit: Edit, span: Span) -> bool:
+    return edit.start < span[1] and span[0] < edit.stop
+
+
+def _covers(edit: Edit, span: Span) -> bool:
+    return overlaps(edit, span) and edit.start <= span[0] and span[1] <= edit.stop
+
+
+def _moved(span: Span, edit: Edit) -> Span:
+    """What is put in at either end of a range stays outside it."""
+    growth = len(edit.text) - (edit.stop - edit.start)
+    return span[0] + growth if edit.stop <= span[0] else edit.moved(span[0]), edit.moved(span[1])

@@ -5,14 +5,22 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from copilot.engine import Engine, fill_sorries
+from copilot.engine import Engine, Filling, fill_sorries
 from copilot.engine.amended import Amended
+from copilot.engine.edits import as_theorems
+from copilot.engine.falsehoods import AFTER_FALSE, feeds
 from copilot.engine.given import Given
 from copilot.lean.audit import command_at
+from copilot.lean.site import Message
 from copilot.lean.syntax import Declaration
 from copilot.project.searches import Finding, OpenGoal, Progressed
-from copilot.repair.repairs import repair_file
+from copilot.project.selection import unknown_lemmas
+from copilot.repair.draft import Draft, brief
+from copilot.repair.gaps import closed
+from copilot.repair.repairs import Repairer
+from copilot.repair.termination import Terminator
 from copilot.results import Result
+from copilot.text import Edit
 
 
 @dataclass(frozen=True)
@@ -25,7 +33,15 @@ class _Piece:
     changes: tuple[str, ...] = ()
 
 
-class Finisher:
+def _of_filling(filling: Filling, offset: int) -> _Piece:
+    proof = filling.answer.proof
+    changes = (f"replace `sorry` with {brief(proof.script)}",) if proof else ()
+    return _Piece(offset, filling.answer.result, None, changes)
+
+
+class Finisher(Repairer):
+    leaves_gaps = True
+
     def __init__(
         self,
         engine: Engine,
@@ -37,33 +53,108 @@ class Finisher:
         *,
         partial: bool,
     ) -> None:
-        self._engine, self._path, self._seconds = engine, path, seconds
-        self._wanted, self._given, self._partial = wanted, given, partial
-        self._file = Amended(text)
+        super().__init__(engine, path, text, seconds)
+        self.also = [given] if given.lemmas else []
+        self._wanted, self._partial = wanted, partial
         self._pieces: list[_Piece] = []
+        self._false_lemmas: dict[str, str] = {}
+        self._reached = 0
+        self._handled: list[range] = []
+        """The proofs whose sorries have had their turn, in the author's text."""
+
+    def is_wanted(self, offset: int) -> bool:
+        return self._wanted(self.file.before(offset))
 
     async def run(self, progressed: Progressed) -> list[Finding]:
-        found = await repair_file(self._engine, self._path, self._file.text, self._seconds)
-        found = [one for one in found if self._wanted(one.offset)]
-        self._pieces += [_Piece(one.offset, one.result, one.error) for one in found]
-        self._file = self._file.then(*(one.edit for one in found if one.edit))
-        fillings = await fill_sorries(
-            self._engine,
-            self._path,
-            self._file.text,
-            self._seconds,
-            progressed,
-            wanted=lambda at: self._wanted(self._file.before(at)),
-        )
-        self._pieces += [_Piece(self._file.before(f.start), f.answer.result) for f in fillings]
-        self._file = self._file.then(*(one.edit for one in fillings if one.edit))
+        workspace, text = self.engine.workspace, self.file.text
+        lemmas = await unknown_lemmas(workspace, self.path, text)
+        starts = [it.declarations[0].keyword.start for it in lemmas]
+        edits = await as_theorems(workspace, self.path, text, [*filter(self._wanted, starts)])
+        self.file = self.file.then(*edits)
+        summary = ("replace `lemma` with `theorem`",)
+        self._pieces += [_Piece(edit.start, Result(""), changes=summary) for edit in edits]
+        await self.whole_file(progressed)
+        await self.reach(len(text), progressed)
+        for one in self.repairs:
+            changes = (one.result.remark or "",) if one.edit else ()
+            self._pieces.append(_Piece(one.offset, one.result, one.error, changes))
         return await self._findings()
 
-    async def _findings(self) -> list[Finding]:
-        file = self._file
-        commands = (
-            await self._engine.workspace.outline(self._path, file.text) if self._pieces else []
+    async def reach(self, offset: int, progressed: Progressed = lambda done, total: None) -> None:
+        """The sorries above a proof go first, so that it can rest on what they become."""
+        file, start, self._reached = self.file, self._reached, offset
+
+        def wanted(at: int) -> bool:
+            return self.is_wanted(at) and not any(file.before(at) in it for it in self._handled)
+
+        within = range(file.now(start), file.now(offset))
+        self.file = file.then(*await self._fill(file, within, wanted, progressed))
+
+    async def _fill(
+        self,
+        file: Amended,
+        within: range,
+        wanted: Callable[[int], bool],
+        progressed: Progressed = lambda done, total: None,
+    ) -> list[Edit]:
+        fillings = await fill_sorries(
+            self.engine,
+            self.path,
+            file.text,
+            self.seconds,
+            progressed,
+            within=within,
+            wanted=wanted,
+            also=self.also,
+            false_lemmas=self._false_lemmas,
         )
+        self._pieces += [_of_filling(one, file.before(one.start)) for one in fillings]
+        return [one.edit for one in fillings if one.edit]
+
+    async def endless(self, terminator: Terminator, error: Message) -> bool:
+        if not self._partial or not (edit := await terminator.admitted(error)):
+            return False
+        result = Result(remark="no measure was found that decreases")
+        at = self.file.before(edit.start)
+        self._pieces.append(_Piece(self.file.before(error.start), result, error.heading))
+        self._handled.append(range(at, self.file.before(edit.stop) + 1))
+        self.file = self.file.then(edit)
+        return True
+
+    async def conclude(
+        self, mended: Draft, first: Message, falsehood: Result | None, began: float
+    ) -> None:
+        """What was mended is kept, even if other errors stay."""
+        if not mended.standing and not mended.gaps:
+            if mended.faults:
+                await super().conclude(mended, first, falsehood, began)
+            return
+        before, file = self.file.before, self.file.then(*mended.amended.edits)
+        changes = tuple(change.summary for change in mended.changes)
+        pieces = [_Piece(before(first.start), Result("", mended.unproved), changes=changes)]
+        pieces += [_Piece(before(gap.origin), gap.result, gap.error) for gap, _ in mended.gaps]
+        for fault in mended.faults:
+            result = Result(remark=f"not mended: {fault.heading}")
+            pieces.append(_Piece(file.before(fault.message.start), result, fault.heading))
+        proof, sorries = range(mended.start, mended.stop), mended.command.sorries
+        made = {it: gap for it in sorries for gap, (a, b) in mended.gaps if a <= it.start < b}
+        false = [one for one, gap in made.items() if gap.is_false_claim]
+        own = {it.start for it in sorries if it not in made and it.start in proof}
+        barred = {at for at in own if any(feeds(one, at) for one in false)}
+        pieces += [_Piece(file.before(at), Result(remark=AFTER_FALSE)) for at in barred]
+        self._handled.append(range(file.before(proof.start), file.before(proof.stop) + 1))
+        edits = await self._fill(file, proof, (own - barred).__contains__)
+        filled, now = file.then(*edits), Amended.of(file.text, edits).now
+        if gaps := [(gap, (now(start), now(stop))) for gap, (start, stop) in mended.gaps]:
+            start = mended.command.node.start
+            async with self.engine.workspace.open(self.path, filled.text, start, start + 1) as site:
+                filled = await closed(site, filled, gaps, partial=self._partial)
+        self.file = filled
+        self._pieces += pieces
+
+    async def _findings(self) -> list[Finding]:
+        file = self.file
+        commands = await self.engine.workspace.outline(self.path, file.text) if self._pieces else []
         groups: dict[Declaration | None, list[_Piece]] = defaultdict(list)
         for piece in sorted(self._pieces, key=lambda piece: piece.offset):
             at = file.now(piece.offset)

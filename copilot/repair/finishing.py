@@ -8,7 +8,7 @@ from pathlib import Path
 from copilot.engine import Engine
 from copilot.errors import TactfulError
 from copilot.project.searches import Progressed, Report, finish, run_job
-from copilot.project.selection import Selection
+from copilot.project.selection import Selection, selectable
 from copilot.text import Document
 
 
@@ -35,7 +35,7 @@ async def finish_document(
     """Writes nothing. `seconds` is for each error or `sorry`, and `lines` count from 1."""
     selection = Selection(tuple(names), tuple((path.resolve(), line) for line in lines))
     if names and (
-        lacking := selection.unknown(await engine.workspace.outline(path, document.text))
+        lacking := selection.unknown(await selectable(engine.workspace, path, document.text))
     ):
         raise TactfulError(f"{path.name} has no theorem or definition named {lacking[0]}")
     job = functools.partial(

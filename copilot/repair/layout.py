@@ -14,6 +14,16 @@ def separator(command: Command, step: Tactic) -> str:
     return "\n" + " " * column(text, step.block.start) if alone and leads else "; "
 
 
+def appending(command: Command, last: Tactic, new: str) -> Edit:
+    """Adds steps to a block. A comment at the end of the line stays with its step."""
+    text, gap = command.text, separator(command, last)
+    if "\n" in new:
+        gap = "\n" + " " * column(text, last.block.start)
+    is_last = gap != "; " and not command.tokens_in(last.stop, line_end(text, last.stop))
+    end = len(text[: line_end(text, last.stop)].rstrip()) if is_last else last.stop
+    return Edit(end, end, gap + new)
+
+
 def replacing(command: Command, start: int, stop: int, new: str) -> Edit:
     """Replace the code of a range. Its comments stay, each on a line above the new text."""
     below = "\n" + " " * column(command.text, start)
@@ -36,3 +46,8 @@ def removing(command: Command, first: Tactic, last: Tactic) -> Edit | None:
         below = "\n" + " " * column(text, first.block.start)
         return Edit(before[-1].stop, last.stop, below.join([gap.rstrip(), *kept]))
     return Edit(before[-1].stop, last.stop, "")
+
+
+def sorries(count: int, margin: int) -> str:
+    """One for each of so many goals."""
+    return "sorry" if count == 1 else ("\n" + " " * margin).join(["· sorry"] * count)

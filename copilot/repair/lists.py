@@ -102,11 +102,10 @@ def shorter_lists(draft: Draft, step: Tactic, at: int) -> Iterator[Change]:
 
 async def longer_lists(draft: Draft, step: Tactic, spot: Spot, at: int) -> list[Change]:
     lists = list(lemma_lists(step))
-    facts = [h.name for h in spot.goal.hypotheses if h.is_proof and h.name in spot.hypotheses]
     definitions = [definition.name for definition in spot.goal.definitions]
     premises = [premise.text for premise in await spot.premises()]
-    lemmas = [*facts[::-1], *definitions[:6], *premises[:8], *cited(draft)[:12], *premises[8:]]
-    lemmas += [f"← {name}" for name in [*facts[::-1], *premises[:12]]]
+    lemmas = [*spot.facts, *definitions[:6], *premises[:8], *cited(draft)[:12], *premises[8:]]
+    lemmas += [f"← {name}" for name in [*spot.facts, *premises[:12]]]
     changes = []
     for lemma in dict.fromkeys(lemmas):
         for found in lists:

@@ -12,6 +12,7 @@ from copilot.lean.scope import Scope
 from copilot.lean.site import Message
 from copilot.lean.syntax import IDENT, Syntax
 from copilot.premises.retriever import as_written
+from copilot.repair.dialects import ALIASES
 from copilot.repair.draft import Change, Draft, Fault
 from copilot.repair.spots import Spot, uses_index
 from copilot.text import Edit
@@ -57,6 +58,24 @@ async def _in_scope(engine: Engine, scope: Scope, name: str) -> list[str]:
     return list(filter(None, await as_written(scope, best, None)))
 
 
+async def _by_meaning(engine: Engine, scope: Scope, name: str) -> list[str]:
+    """A name that was made up still says in words what the lemma states."""
+    if len(words := _words(name).split()) < 2:
+        return []
+    found = await engine.retrievers.at(scope).search(scope, " ".join(words), MOST_SPELLINGS)
+    names = [premise.name for premise in found if premise.imported]
+    return list(filter(None, await as_written(scope, names, None)))
+
+
+async def _namesakes(scope: Scope, name: str, spot: Spot | None) -> list[str]:
+    """Mathlib states for all types what Lean has for each, and Lean 3 had `nat.` for `Nat.`."""
+    types = [h.head for h in spot.goal.hypotheses if h.head and not h.is_proof] if spot else []
+    spaces = dict.fromkeys([*types, "Nat", "Int", "List"])
+    names = [name[0].upper() + name[1:]] if "." in name else [f"{it}.{name}" for it in spaces]
+    known = await as_written(scope, names, None) if scope.has_queries else []
+    return [new for new in [ALIASES.get(name), *known] if new]
+
+
 def _quoted(message: Message) -> list[str]:
     return [found[1] or found[2] for found in _QUOTED.finditer(message.text)]
 
@@ -87,11 +106,13 @@ def _renamings(draft: Draft, at: int, stop: int, old: str, new: str) -> Iterator
     pattern = re.compile(rf"{prefix}{re.escape(old)}(?![\w'!?])")
     uses = (pattern.finditer(text, max(n.start, at), n.stop) for n in names_in(draft, at, stop))
     starts = [use.start() for found in uses for use in found] or [at]
-    likely = _likeness(old, new) >= LIKELY or ("." not in new + old and len(old) <= 3)
+    is_local = "." not in new + old and len(old) <= 3
+    is_certain = new.lower() == old.lower() or new.endswith(f".{old}") or ALIASES.get(old) == new
+    likely = _likeness(old, new) >= LIKELY or is_local or is_certain
     for chosen in dict.fromkeys([tuple(starts), (at,)]):
         between = [text[a + len(old) : b] for a, b in itertools.pairwise(chosen)]
         edit = Edit(chosen[0], chosen[-1] + len(old), new.join(["", *between, ""]))
-        yield Change(edit, "name", f"replace {old} with {new}", likely)
+        yield Change(edit, "name", f"replace {old} with {new}", likely, is_certain=is_certain)
 
 
 def successors(draft: Draft, warning: Message) -> Iterator[Change]:
@@ -135,8 +156,13 @@ async def renamings(
         meant = [name for name in _quoted(fault.message) if name.endswith(f".{old}")]
         for rank, new in enumerate(await _in_scope(engine, scope, next(iter(meant), old))):
             scores.setdefault(new, _likeness(old, new) - rank)
+        for rank, new in enumerate(await _by_meaning(engine, scope, old)):
+            scores[new] = _likeness(old, new) + 10 - rank
         for rank, premise in enumerate(await spot.premises() if spot else ()):
             scores[premise.text] = _likeness(old, premise.text) + 15 - rank / 4
+    if not is_field and (len(old) > 4 or old in ALIASES):
+        for rank, new in enumerate(await _namesakes(scope, old, spot)):
+            scores[new] = 300 - rank
     ranked = sorted(scores, key=scores.__getitem__, reverse=True)
     if is_field:
         ranked = [new.rpartition(".")[2] for new in ranked]

@@ -1,23 +1,27 @@
 """What the interfaces ask for: the repairs of a file, or of the declaration at a cursor."""
 
+import contextlib
 import dataclasses
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from copilot.engine import Engine
-from copilot.engine.amended import difference, shifted
+from copilot.engine.amended import Amended, shifted
 from copilot.lean.audit import audit
 from copilot.lean.site import Message
 from copilot.lean.syntax import Command
 from copilot.lean.worker import WorkerLostError
-from copilot.repair.draft import Draft, Kind, is_deprecation
+from copilot.propose import Source
+from copilot.repair.checker import Checker
+from copilot.repair.draft import Draft, Kind, brief, is_deprecation
 from copilot.repair.mender import Mender
 from copilot.repair.spots import uses_index
 from copilot.repair.survey import NOT_IN_A_PROOF, Untouchable, survey
+from copilot.repair.termination import Terminator, is_about_termination
 from copilot.results import Result
-from copilot.text import Edit, applied
+from copilot.text import Edit
 
 
 @dataclass(frozen=True)
@@ -35,82 +39,187 @@ class Repair:
     seconds: float | None = None
 
 
-def _unmended(name: str | None, error: Message, reason: object) -> Repair:
-    return Repair(name, error.start, error.heading, Result(remark=f"not mended: {reason}"))
-
-
-async def _repair(engine: Engine, path: Path, draft: Draft, seconds: float, wait: bool) -> Repair:
-    first = draft.faults[0].message if draft.faults else draft.deprecations[0]
-    try:
-        async with engine.workspace.open(path, draft.text, draft.start - 1, draft.start) as site:
-            if wait and draft.faults and uses_index(engine):
-                await engine.retrievers.at(site.scope).ready(site.scope)
-            began, mender = time.monotonic(), Mender(engine, path, site, seconds)
-            mended = await mender.mend(draft)
-    except WorkerLostError as loss:
-        return _unmended(draft.name, first, loss)
-    if mender.refutation and not mended:
-        result = Result(refutation=mender.refutation, remark="not mended")
-        return Repair(draft.name, first.start, first.heading, result)
-    if not mended:
-        return _unmended(draft.name, first, first.heading)
-    summary = "; ".join(dict.fromkeys(change.summary for change in mended.changes))
-    return Repair(
-        draft.name,
-        first.start,
-        first.heading,
-        Result(mended.text[mended.start : mended.stop], mended.unproved, remark=summary),
-        difference(draft.text, mended.text),
-        tuple(change.kind for change in mended.changes),
-        time.monotonic() - began,
-    )
-
-
 async def _command_at(engine: Engine, path: Path, text: str, offset: int) -> Command | None:
     commands = await engine.workspace.outline(path, text, offset, offset)
     return next((command for command in reversed(commands) if command.node.start <= offset), None)
 
 
+async def _survey_at(
+    engine: Engine, path: Path, text: str, offset: int
+) -> list[Draft | Untouchable]:
+    command = await _command_at(engine, path, text, offset)
+    return await survey(engine.workspace, path, command) if command else []
+
+
 async def broken_proofs(engine: Engine, path: Path, text: str, offset: int) -> list[Draft]:
     """Those of the command at an offset. Takes an elaboration of it, and no search."""
-    command = await _command_at(engine, path, text, offset)
-    found = await survey(engine.workspace, path, command) if command else []
-    return [draft for draft in found if isinstance(draft, Draft)]
+    return [it for it in await _survey_at(engine, path, text, offset) if isinstance(it, Draft)]
+
+
+class Repairer:
+    """Each declaration is checked with the earlier repairs in place, so the edits hold together."""
+
+    leaves_gaps = False
+
+    def __init__(
+        self, engine: Engine, path: Path, text: str, seconds: float, *, wait: bool = True
+    ) -> None:
+        """With `wait`, the premise index is completed first."""
+        self.engine, self.path, self.seconds, self._wait = engine, path, seconds, wait
+        self.file = Amended(text)
+        self.also: Sequence[Source] = ()
+        self.repairs: list[Repair] = []
+
+    def is_wanted(self, offset: int) -> bool:
+        return True
+
+    async def reach(self, offset: int) -> None:
+        """Called before each command that is mended, with its offset in the author's text."""
+
+    async def whole_file(self, on_progress: Callable[[int, int], None]) -> None:
+        done, (pending, count) = 0, await self._suspects(0)
+        while pending:
+            on_progress(done, done + len(pending))
+            (start, command), done = pending.pop(0), done + 1
+            await self.reach(start)
+            earlier = self.file
+            try:
+                await self.command_at(self.file.now(start))
+            except WorkerLostError as loss:
+                at = self.file.now(start)
+                self.unmended(command.declarations[0].name, Message(at, at, True, str(loss)), loss)
+            # A slip may have hidden the commands after it.
+            if (
+                command.failure is not None
+                and self.file != earlier
+                and count != len(await self._commands())
+            ):
+                pending, count = await self._suspects(start + 1)
+        self.repairs.sort(key=lambda repair: repair.offset)
+
+    async def _commands(self) -> list[Command]:
+        commands = await self.engine.workspace.outline(self.path, self.file.text)
+        return [command for command in commands if command.declarations]
+
+    async def _suspects(self, first: int) -> tuple[list[tuple[int, Command]], int]:
+        """The commands that Lean complains of, or all where it does not live to the file's end.
+
+        Each has its offset in the author's text. The number is that of all commands.
+        """
+        suspects = commands = await self._commands()
+        with contextlib.suppress(WorkerLostError):
+            messages = (await audit(self.engine.workspace, self.path, self.file.text)).messages
+            places = [it.start for it in messages if it.error or is_deprecation(it)]
+            suspects = [c for c in commands if any(c.node.start <= at <= c.end for at in places)]
+        wanted = (c for c in suspects if any(self.is_wanted(d.start) for d in c.declarations))
+        placed = ((self.file.before(command.node.start), command) for command in wanted)
+        return [one for one in placed if one[0] >= first], len(commands)
+
+    async def command_at(self, offset: int) -> None:
+        """Last proof first, so that offsets hold, and each is checked with the others in place."""
+        if not (command := await _command_at(self.engine, self.path, self.file.text, offset)):
+            return
+        start = command.node.start
+        found = await survey(self.engine.workspace, self.path, command)
+        while await self._terminates(start, found):
+            found = await _survey_at(self.engine, self.path, self.file.text, start)
+        for other in (it for it in found if isinstance(it, Untouchable)):
+            if self.is_wanted(other.error.start):
+                self.unmended(other.name, other.error, f"{NOT_IN_A_PROOF}: {other.error.heading}")
+        drafts = [it for it in found if isinstance(it, Draft) and self.is_wanted(it.start)]
+        while drafts:
+            draft, earlier = drafts.pop(), self.file
+            await self._proof(draft)
+            if self.file != earlier and drafts:
+                again = await broken_proofs(self.engine, self.path, self.file.text, start)
+                drafts = [it for it in again if it.start < draft.start and self.is_wanted(it.start)]
+
+    async def _terminates(self, start: int, found: Sequence[Draft | Untouchable]) -> bool:
+        """Whether hints were added for a recursion that Lean did not accept."""
+        for one in found:
+            errors = [f.message for f in one.faults] if isinstance(one, Draft) else [one.error]
+            for error in filter(is_about_termination, errors):
+                if not self.is_wanted(error.start):
+                    continue
+                began, text = time.monotonic(), self.file.text
+                async with self.engine.workspace.open(self.path, text, start, start + 1) as site:
+                    terminator = Terminator(self.engine, self.path, site, self.seconds, self.also)
+                    edit = await terminator.hints(error)
+                    if not edit:
+                        return await self.endless(terminator, error)
+                summary = f"add {brief(' '.join(edit.text.split()))}"
+                result = Result(edit.text.strip(), remark=summary)
+                self.note(one.name, error, result, [edit], ("termination",), began)
+                return True
+        return False
+
+    async def endless(self, terminator: Terminator, error: Message) -> bool:
+        """No hints were found. Whether the text was changed all the same."""
+        return False
+
+    async def _proof(self, draft: Draft) -> None:
+        engine, path = self.engine, self.path
+        first = draft.faults[0].message if draft.faults else draft.deprecations[0]
+        try:
+            async with engine.workspace.open(
+                path, draft.text, draft.start - 1, draft.start
+            ) as site:
+                if self._wait and draft.faults and uses_index(engine):
+                    await engine.retrievers.at(site.scope).ready(site.scope)
+                checker, began = Checker(engine, path, site, self.seconds), time.monotonic()
+                mender = Mender(checker, self.also, leaves_gaps=self.leaves_gaps)
+                mended = await mender.mend(draft)
+            await self.conclude(mended, first, mender.falsehood, began)
+        except WorkerLostError as loss:
+            self.unmended(draft.name, first, loss)
+
+    async def conclude(
+        self, mended: Draft, first: Message, falsehood: Result | None, began: float
+    ) -> None:
+        """A proof is changed only if all its errors end."""
+        if mended.changes and not mended.faults:
+            summary = "; ".join(dict.fromkeys(change.summary for change in mended.changes))
+            proof = mended.text[mended.start : mended.stop]
+            result = Result(proof, mended.unproved, remark=summary)
+            kinds = tuple(change.kind for change in mended.changes)
+            self.note(mended.name, first, result, mended.amended.edits, kinds, began)
+        elif falsehood:
+            self.note(mended.name, first, dataclasses.replace(falsehood, remark="not mended"))
+        else:
+            self.unmended(mended.name, first, first.heading)
+
+    def unmended(self, name: str | None, error: Message, reason: object) -> None:
+        self.note(name, error, Result(remark=f"not mended: {reason}"))
+
+    def note(
+        self,
+        name: str | None,
+        error: Message,
+        result: Result,
+        edits: Sequence[Edit] = (),
+        kinds: tuple[Kind, ...] = (),
+        began: float | None = None,
+    ) -> None:
+        """Applies the edits, which are of the present text."""
+        old, self.file = self.file, self.file.then(*edits)
+        edit = None
+        if edits:
+            start, stop = edits[0].start, edits[-1].stop
+            whole = Edit(
+                start, stop, self.file.text[start : stop + len(self.file.text) - len(old.text)]
+            )
+            edit = shifted(whole, old.before(start) - start)
+        seconds = began and time.monotonic() - began
+        offset = old.before(error.start)
+        self.repairs.append(Repair(name, offset, error.heading, result, edit, kinds, seconds))
 
 
 async def repair_command(
     engine: Engine, path: Path, text: str, offset: int, seconds: float, wait: bool = False
 ) -> list[Repair]:
-    """Last proof first, so that offsets hold, and each is checked with the others in place.
-
-    With `wait`, the premise index is completed first.
-    """
-    if not (command := await _command_at(engine, path, text, offset)):
-        return []
-    found, before = await survey(engine.workspace, path, command), len(text)
-    repairs = [
-        _unmended(other.name, other.error, f"{NOT_IN_A_PROOF}: {other.error.heading}")
-        for other in found
-        if isinstance(other, Untouchable)
-    ]
-    while drafts := [d for d in found if isinstance(d, Draft) and d.start < before]:
-        repairs.append(await _repair(engine, path, drafts[-1], seconds, wait))
-        before = drafts[-1].start
-        if (edit := repairs[-1].edit) and len(drafts) > 1:
-            text = edit.applied_to(text)
-            found = [*await broken_proofs(engine, path, text, command.node.start)]
-    return sorted(repairs, key=lambda repair: repair.offset)
-
-
-async def _suspects(engine: Engine, path: Path, text: str) -> list[Command]:
-    """The commands that Lean complains of, or all where it does not live to the file's end."""
-    commands = [c for c in await engine.workspace.outline(path, text) if c.declarations]
-    try:
-        messages = (await audit(engine.workspace, path, text)).messages
-    except WorkerLostError:
-        return commands
-    places = [message.start for message in messages if message.error or is_deprecation(message)]
-    return [c for c in commands if any(c.node.start <= place <= c.end for place in places)]
+    repairer = Repairer(engine, path, text, seconds, wait=wait)
+    await repairer.command_at(offset)
+    return sorted(repairer.repairs, key=lambda repair: repair.offset)
 
 
 async def repair_file(
@@ -120,23 +229,6 @@ async def repair_file(
     seconds: float,
     on_progress: Callable[[int, int], None] = lambda done, total: None,
 ) -> list[Repair]:
-    """Each declaration is checked with the earlier repairs in place, so the edits hold together."""
-    repairs, current, done = list[Repair](), text, 0
-    pending = await _suspects(engine, path, text)
-    while pending:
-        on_progress(done, done + len(pending))
-        command, done, shift = pending.pop(0), done + 1, len(current) - len(text)
-        start = command.node.start + len(current) - len(command.text)
-        try:
-            found = await repair_command(engine, path, current, start, seconds, wait=True)
-        except WorkerLostError as loss:
-            error = Message(start, start, True, str(loss))
-            found = [_unmended(command.declarations[0].name, error, loss)]
-        current = applied((repair.edit for repair in found if repair.edit), current)
-        for repair in found:
-            edit = repair.edit and shifted(repair.edit, -shift)
-            repairs.append(dataclasses.replace(repair, offset=repair.offset - shift, edit=edit))
-        if command.failure is not None and any(repair.edit for repair in found):
-            # The slip may have hidden the commands after it.
-            pending = [c for c in await _suspects(engine, path, current) if c.node.start > start]
-    return repairs
+    repairer = Repairer(engine, path, text, seconds)
+    await repairer.whole_file(on_progress)
+    return repairer.repairs

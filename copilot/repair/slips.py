@@ -7,10 +7,10 @@ import re
 from collections.abc import Iterator
 
 from copilot.lean.strays import resembles, resembles_command
+from copilot.repair.dialects import PLACEHOLDER
 from copilot.repair.draft import Change, Draft, brief
 from copilot.text import Edit, line_end, line_start
 
-PLACEHOLDER = "done"
 _CLOSERS = ")]⟩}"
 _TACTICS = """apply assumption by_cases cases constructor contradiction decide exact exfalso funext
     fun_induction generalize grind have induction intro intros obtain omega rcases refine rfl rintro

@@ -31,6 +31,12 @@ class Spot:
         named = [h for h in reversed(self.goal.hypotheses) if h.name not in self.subgoal.names]
         return [h.name for h in sorted(named, key=lambda h: not h.is_proof)]
 
+    @property
+    def facts(self) -> list[str]:
+        """The hypotheses that are proofs, the latest first."""
+        proofs = {h.name for h in self.goal.hypotheses if h.is_proof}
+        return [name for name in self.hypotheses if name in proofs]
+
     async def premises(self) -> list[Premise]:
         if not uses_index(self.engine):
             return []

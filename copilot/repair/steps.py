@@ -23,18 +23,18 @@ MOST_NEW_STEPS = 60
 def removals(draft: Draft, fault: Fault) -> Iterator[Change]:
     if not (step := fault.step):
         return
-    text, last = draft.text, step.block.tactics[-1]
+    last = step.block.tactics[-1]
     spans = [(step, step), (step, last)]
     if fault.is_idle and step.block.parent:
         spans.append((step.block.parent, step.block.parent))
     spans += [(other, other) for other in itertools.islice(step.earlier, STEPS_BACK)]
     for first, final in dict.fromkeys(spans):
         if edit := removing(draft.command, first, final):
-            summary = f"remove {brief(text[first.start : final.stop])}"
+            summary = f"remove {brief(draft.amended.was(first.start, final.stop))}"
             yield Change(edit, "removal", summary, fault.is_idle and first is step)
     for start, stop in _parts(draft, step):
         if start <= fault.at < stop:
-            summary = f"remove {brief(text[start:stop])}"
+            summary = f"remove {brief(draft.amended.was(start, stop))}"
             yield Change(Edit(start, stop, ""), "removal", summary, fault.is_idle)
 
 
@@ -65,7 +65,6 @@ def _bindings(draft: Draft, fault: Fault, step: Tactic, spot: Spot) -> Iterator[
 
 async def new_steps(draft: Draft, fault: Fault, step: Tactic, spot: Spot) -> list[Change]:
     """One step before `step`, or in its place, from the engine's sources."""
-    text = draft.text
     declaration = draft.command.declaration_at(step.start)
     situation = Situation(spot.site, spot.goal, (), "", declaration)
     candidates: list[Candidate] = []
@@ -85,7 +84,7 @@ async def new_steps(draft: Draft, fault: Fault, step: Tactic, spot: Spot) -> lis
         for tactic in tactics
     ]
     if step is fault.step and step is not step.block.tactics[-1]:
-        old = brief(text[step.start : step.stop])
+        old = brief(draft.amended.was(step.start, step.stop))
         changes += [
             Change(
                 replacing(draft.command, step.start, step.stop, t),

@@ -58,7 +58,8 @@ async def _survey(
     if (failure := verdict.command.failure) is not None:
         if not own[0] <= failure <= own[1]:
             return []
-        if failure < start or declaration.keyword.text not in THEOREMS:
+        in_tactics = any(t.text.endswith("by") for t in verdict.command.tokens_in(start, failure))
+        if failure < start or not (declaration.keyword.text in THEOREMS or in_tactics):
             return [Untouchable(name, whole.faults[0].message)]
         return [Draft(name, verdict, start, line_end(text, failure), own, replaceable)]
     messages = (m for m in verdict.messages if own[0] <= m.start <= own[1])
@@ -72,7 +73,7 @@ async def _survey(
             stated = [m for m in without_proof.errors if own[0] <= m.start < start]
     if stated:
         return [Untouchable(name, stated[0])]
-    drafts = [whole] if is_proof else await _proofs_in_data(workspace, path, whole)
+    drafts = [whole] if is_proof else await proofs_in_data(workspace, path, whole)
     others = [m for m in noted if m.error and not any(draft.owns(m) for draft in drafts)]
     return [
         *(draft for draft in drafts if draft.faults or draft.deprecations),
@@ -80,7 +81,8 @@ async def _survey(
     ]
 
 
-async def _proofs_in_data(workspace: Workspace, path: Path, whole: Draft) -> list[Draft]:
+async def proofs_in_data(workspace: Workspace, path: Path, whole: Draft) -> list[Draft]:
+    """The `by` blocks that prove a proposition, and that have an error or have been changed."""
     drafts: list[Draft] = []
     for block in blocks_in(whole.command, whole.start, whole.stop):
         span = (block.opener.start, block.stop)
@@ -89,7 +91,8 @@ async def _proofs_in_data(workspace: Workspace, path: Path, whole: Draft) -> lis
         ):
             continue
         draft = Draft(whole.name, whole.verdict, *span, span, False)
-        if (draft.faults or draft.deprecations) and (
+        is_changed = any(span[0] <= start <= span[1] for _, (start, _) in whole.standing)
+        if (draft.faults or draft.deprecations or is_changed) and (
             await _is_proof(workspace, path, draft.text, block.start, block.stop)
         )[0]:
             drafts.append(draft)

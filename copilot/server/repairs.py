@@ -3,13 +3,14 @@
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException, JsonRpcInvalidParams
 
+from copilot.engine.amended import Amended
 from copilot.errors import TactfulError
 from copilot.repair import Repair, broken_proofs, repair_command
 from copilot.results import caveat
 from copilot.server import wire
 from copilot.server.documents import Revision
 from copilot.server.sidecar import Sidecar
-from copilot.text import Edit, applied, line_end, line_start
+from copilot.text import Edit, line_end, line_start
 
 TITLE = "Repair this proof"
 
@@ -34,9 +35,10 @@ async def _repairs(server: Sidecar, revision: Revision, offset: int) -> list[Rep
 
 
 def _fix(revision: Revision, repairs: list[Repair], versioned: bool) -> types.CodeAction | None:
-    if not (edits := [repair.edit for repair in repairs if repair.edit]):
+    amended = Amended.of(revision.text, (repair.edit for repair in repairs))
+    if not (edits := amended.edits):
         return None
-    text = applied(edits, revision.text)
+    text = amended.text
     start, stop = edits[0].start, edits[-1].stop
     whole = Edit(start, stop, text[start : stop + len(text) - len(revision.text)])
     title = "Repair: " + "; ".join(repair.result.message or "" for repair in repairs if repair.edit)

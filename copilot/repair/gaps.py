@@ -1,0 +1,89 @@
+"""Leaves what cannot be mended as a `sorry`, and in the end keeps the author's text for it."""
+
+from collections.abc import Iterator, Sequence
+
+from copilot.engine.amended import Amended
+from copilot.engine.edits import Span, check_edits, commented, retiring
+from copilot.lean.site import Site
+from copilot.lean.strays import indent
+from copilot.lean.syntax import Command
+from copilot.repair.branches import Branch, branches
+from copilot.repair.cases import adding, missing_pattern
+from copilot.repair.checker import CHECK_SECONDS, Checker
+from copilot.repair.draft import Change, Draft, Gap
+from copilot.repair.layout import appending, replacing
+from copilot.results import Result
+from copilot.text import Edit, column, line_end, line_start
+
+_HOLES = ("sorry", "all_goals sorry")
+
+
+def _holes(draft: Draft, only: Branch | None) -> Iterator[tuple[Edit, str]]:
+    """Ways to end the first error, from the one that takes least away."""
+    fault = draft.faults[0]
+    case = missing_pattern(fault)
+    if not only and case and (edit := adding(draft, fault, f"{case} => sorry")):
+        yield edit, "sorry"
+    if not only and fault.unfinished and fault.step:
+        yield from ((appending(draft.command, fault.step, hole), hole) for hole in _HOLES)
+    for branch in [only] if only else branches(draft, fault):
+        for hole in _HOLES if branch.step else _HOLES[:1]:
+            yield replacing(draft.command, branch.start, branch.stop, hole), hole
+
+
+async def with_gap(
+    checker: Checker, draft: Draft, result: Result, false_claim: Branch | None = None
+) -> Draft | None:
+    fault = draft.faults[0]
+    origin = draft.amended.before(fault.step.start if fault.step else fault.message.start)
+    for edit, hole in _holes(draft, false_claim):
+        old = draft.amended.was(edit.start, edit.stop)
+        gap = Gap(old, hole, origin, fault.heading, result, bool(false_claim))
+        after = await checker.check(draft, Change(edit, "proof", ""), gap)
+        if after and draft.is_past(after, edit):
+            return after
+    return None
+
+
+def _noting(text: str, gap: Gap, span: Span) -> list[Edit]:
+    """The comment goes above a `sorry` that begins its line, and else below that line."""
+    start, stop = span
+    if not text[line_start(text, start) : start].strip(" ·"):
+        margin = column(text, start)
+        return [Edit(start, stop, f"{commented(gap.old, margin)}\n{' ' * margin}{gap.hole}")]
+    end, margin = line_end(text, stop), indent(text, start) + 2
+    beside = "\n" not in gap.old and end == stop
+    note = (" " if beside else "\n" + " " * margin) + commented(gap.old, margin)
+    return [Edit(start, stop, gap.hole), Edit(end, end, note)]
+
+
+async def closed(
+    site: Site, file: Amended, gaps: Sequence[tuple[Gap, Span]], *, partial: bool
+) -> Amended:
+    """Each gap gets the author's text back, as it was or, with `partial`, in a comment.
+
+    `site` is in the declaration, in `file.text`.
+    """
+    verdict = site.baseline
+    for gap, span in sorted(gaps, key=lambda pair: pair[1], reverse=True):
+        text = file.text
+        # It took nothing away, or has its comment already.
+        if partial and (not gap.old or text[slice(*span)] == _retired(text, gap, span)):
+            continue
+        edits = _noting(text, gap, span)
+        changes = [(span, edit) for edit in edits]
+        after = partial and await check_edits(site, verdict, changes, CHECK_SECONDS, noting=True)
+        if after and _code(after.command) == _code(verdict.command):
+            file, verdict = file.then(*edits), after
+        else:
+            file, partial = file.then(Edit(*span, gap.old)), False
+    return file
+
+
+def _retired(text: str, gap: Gap, span: Span) -> str:
+    margin = " " * column(text, span[0])
+    return retiring(margin + gap.old, len(margin), len(margin + gap.old)).text
+
+
+def _code(command: Command) -> list[str]:
+    return [token.text for token in command.tokens]
