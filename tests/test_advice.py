@@ -67,6 +67,8 @@ def test_the_terminal_shows_it(tactful, tmp_path, command):
     (path := tmp_path / "A.lean").write_text(
         "opaque p : Prop\nexample : p ∧ 1 = 1 := by\n  sorry\n", "utf-8"
     )
+    if command == "finish":
+        path.write_text(path.read_text("utf-8").replace("sorry", "simp_arith_all"), "utf-8")
     where = f"{path}:3:3" if command == "suggest" else path
     without = [f"--without={source}" for source in ("model", "premises", "memory")]
     done = tactful(command, where, "--time=60", *without)

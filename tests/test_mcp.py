@@ -116,7 +116,7 @@ def test_finish_writes_only_when_asked_and_keeps_the_line_ends(agent, toolchain)
     assert (found["finished"], found["written"], agent.saved) == (True, False, draft)
     assert found["diff"].startswith("--- A.lean\n")
     found = agent("finish", path=str(agent.root / "A.lean"), name="slip", write=True)
-    assert [one["name"] for one in found["declarations"]] == ["slip"]
+    assert [one["declaration"] for one in found["declarations"]] == ["slip"]
     assert agent.saved.startswith(EASY.replace("\n", "\r\n"))
     assert agent("finish", path="A.lean", write=True)["written"]
     assert judge(toolchain, agent.saved) == ([], False)
@@ -137,7 +137,7 @@ def test_finish_advises_and_does_not_overwrite_what_was_saved_meanwhile(agent):
     assert (found["written"], agent.saved) == (False, HARD + EASY + "-- newer\n")
     assert "changed while Tactful worked" in found["notWritten"]
     assert "-  sorry" in found["diff"]
-    (goal,) = found["declarations"][0]["open"]
+    (goal,) = found["declarations"][0]["goals"]
     assert (goal["line"], goal["column"], goal["result"]) == (3, 3, "open")
     assert goal["advice"]["goals"][0].endswith("⊢ f (a + b) = 0")
 

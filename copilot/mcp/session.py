@@ -1,7 +1,7 @@
 """What each tool does: it reads the file afresh, calls the engine, and converts."""
 
 from collections.abc import Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +16,7 @@ from copilot.mcp.calls import tell
 from copilot.mcp.folder import Folder
 from copilot.places import offset_at, place_of
 from copilot.project.overview import overview
+from copilot.project.searches import Finding
 from copilot.project.survey import Surveyor
 from copilot.repair.finishing import finish_document
 from copilot.results import Result
@@ -66,18 +67,13 @@ class Session:
         def entry(offset: int, result: Result) -> Json:
             return place_of(now, moved(edits, offset)) | result.to_json()
 
-        declarations = [
-            {"name": one.details["declaration"], "changes": one.details.get("changes")}
-            | entry(one.offset, one.result)
+        def declaration(one: Finding) -> Json:
+            goals = [entry(it.offset, it.result) | {"error": it.error} for it in one.goals or ()]
+            named = {key: one.details.get(key) for key in ("declaration", "changes")}
             # The diff has the proof, and each goal has its own advice.
-            | {"proof": None, "advice": None}
-            | {
-                "open": [
-                    entry(it.offset, it.result) | {"error": it.error} for it in one.goals or ()
-                ]
-            }
-            for one in report.findings
-        ]
+            brief = replace(one.result, advice=None)
+            return named | entry(one.offset, brief) | {"proof": None, "goals": goals}
+
         proved = all(one.result.kind == "proved" for one in report.findings)
         shown = file.relative_to(self._folder.root)
         return {
@@ -85,7 +81,7 @@ class Session:
             "written": written,
             "notWritten": refusal,
             "diff": unified_diff(shown, document.raw, done.text) or None,
-            "declarations": declarations,
+            "declarations": [declaration(one) for one in report.findings],
             "errors": [
                 place_of(now, moved(edits, at)) | {"message": it} for at, it in report.errors
             ],
