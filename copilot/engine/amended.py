@@ -1,6 +1,6 @@
 """A text after a series of edits, and the way between its offsets and the author's."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TypeVar
@@ -17,7 +17,13 @@ def shifted(span: _Range, shift: int) -> _Range:
     return replace(span, start=span.start + shift, stop=span.stop + shift)
 
 
-def difference(old: str, new: str) -> Edit:
+def joined(edits: Sequence[Edit], text: str) -> Edit:
+    """One edit that does the work of several, which are in order."""
+    start, stop = edits[0].start, edits[-1].stop
+    return Edit(start, stop, applied((shifted(edit, -start) for edit in edits), text[start:stop]))
+
+
+def _difference(old: str, new: str) -> Edit:
     start = Prefix.similarity(old, new)
     tail = Postfix.similarity(old[start:], new[start:])
     return Edit(start, len(old) - tail, new[start : len(new) - tail])
@@ -32,7 +38,7 @@ def by_lines(edit: Edit, text: str) -> Iterator[Edit]:
     start = edit.start
     for before, after in zip(old, new, strict=True):
         if before != after:
-            yield shifted(difference(before, after), start)
+            yield shifted(_difference(before, after), start)
         start += len(before) + 1
 
 

@@ -49,6 +49,8 @@ def _other_counts(given: list[str], facts: list[str]) -> Iterator[list[str]]:
     yield from ([*given[:i], *given[i + 1 :]] for i in places[:-1])
     yield from ([*given[:i], *["_"] * n, *given[i:]] for n in (1, 2, 3) for i in places)
     yield from ([*given[:i], fact, *given[i:]] for fact in facts for i in reversed(places))
+    for fact, i in itertools.product(facts, reversed(places[:-1])):
+        yield [*given[:i], f"({given[i]} {fact})", *given[i + 1 :]]
 
 
 async def rearrangements(draft: Draft, fault: Fault, spot: Spot | None) -> list[Change]:
@@ -67,5 +69,7 @@ async def rearrangements(draft: Draft, fault: Fault, spot: Spot | None) -> list[
         calls += [f"{whole}.symm", *(" ".join([f"{name}.{way}", *given]) for way in ("mp", "mpr"))]
         for call in dict.fromkeys(calls):
             summary = f"replace {brief(text[start:stop])} with {brief(call)}"
-            changes.append(Change(Edit(start, stop, call), "arguments", summary, True))
+            is_bare = call == name and text[start - 1] + text[stop : stop + 1] == "()"
+            edit = Edit(start - is_bare, stop + is_bare, call)
+            changes.append(Change(edit, "arguments", summary, True))
     return changes

@@ -23,6 +23,7 @@ Kind = Literal[
     "lemmas",
     "step",
     "case",
+    "pattern",
     "proof",
     "termination",
 ]
@@ -95,6 +96,10 @@ class Fault:
     def is_misfit(self) -> bool:
         """A term does not have the type that its place asks for."""
         return bool(MISFIT.search(self.heading))
+
+    @property
+    def has_spare_names(self) -> bool:
+        return self.heading.lower().startswith("too many variable names")
 
     @property
     def is_idle(self) -> bool:
@@ -228,7 +233,9 @@ class Draft:
         ):
             stop = end = parsed.value.stop
         edit, standing, gaps = change.edit, self.standing, self.gaps
-        for piece in reversed([*by_lines(edit, self.text)] if change.kind == "name" else [edit]):
+        for piece in reversed(
+            [*by_lines(edit, self.text)] if change.kind in ("name", "pattern") else [edit]
+        ):
             standing = tuple(
                 (it, _moved(at, piece)) for it, at in standing if not _covers(piece, at)
             )

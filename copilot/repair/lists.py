@@ -97,7 +97,16 @@ def shorter_lists(draft: Draft, step: Tactic, at: int) -> Iterator[Change]:
                 first, *rest = draft.command.tokens_in(start, stop)
                 turned = first.text in ("←", "<-")
                 edit = Edit(start, rest[0].start, "") if turned else Edit(start, start, "← ")
-                yield Change(edit, "lemmas", f"rewrite with {lemma} the other way")
+                yield Change(
+                    edit, "lemmas", f"rewrite with {lemma} the other way", start <= at < stop
+                )
+
+
+def looser_rewrites(step: Tactic) -> Iterator[Change]:
+    """`simp only` also rewrites under binders, and reduces what hides the pattern."""
+    if step.keyword == "rw":
+        edit = Edit(step.start, step.start + len("rw"), "simp only")
+        yield Change(edit, "step", "replace rw with simp only", True)
 
 
 async def longer_lists(draft: Draft, step: Tactic, spot: Spot, at: int) -> list[Change]:

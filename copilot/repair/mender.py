@@ -20,8 +20,15 @@ from copilot.repair.dialects import PLACEHOLDER
 from copilot.repair.draft import Change, Draft, brief
 from copilot.repair.gaps import with_gap
 from copilot.repair.layout import removing
-from copilot.repair.lists import lemma_lists, longer_lists, shorter_lists, without_unknown
-from copilot.repair.names import renamings, successors
+from copilot.repair.lists import (
+    lemma_lists,
+    longer_lists,
+    looser_rewrites,
+    shorter_lists,
+    without_unknown,
+)
+from copilot.repair.names import as_function, renamings, successors, variants
+from copilot.repair.patterns import renumberings, reorderings
 from copilot.repair.proving import Prover
 from copilot.repair.reading import parsed
 from copilot.repair.steps import new_steps, removals
@@ -36,7 +43,7 @@ SHARES = (0.3, 0.35, 0.5)
 FIRST_SEARCH_SHARE = 0.2
 MOST_STRAY_LINES = 4
 MOST_ERRORS = 500
-_FAITHFUL = ("translation", "name", "arguments")
+_FAITHFUL = ("translation", "name", "arguments", "pattern")
 
 Lot = tuple[Sequence[Change], Tactic | None, float]
 """Changes, the step to screen them at, and their deadline."""
@@ -241,7 +248,7 @@ class Mender:
         deadline, soon = began + self._seconds, began + SHARES[0] * self._seconds
         yield [c for warning in draft.deprecations for c in successors(draft, warning)], None, soon
         if fault.is_unknown_name:
-            yield list(without_unknown(draft, fault)), None, deadline
+            yield [*without_unknown(draft, fault), *as_function(draft, fault)], None, deadline
             spot = await checker.spot(draft, step)
             changes = await renamings(checker.engine, checker.site.scope, draft, fault, spot)
             if draft.command.guessed and changes and await self._is_needless(draft, changes[0]):
@@ -258,6 +265,10 @@ class Mender:
             spot = await checker.spot(draft, step)
             yield list(retaggings(draft, fault, spot)), None, deadline
             yield await rearrangements(draft, fault, spot), step, time.monotonic() + soon - began
+        if fault.is_misfit:
+            yield await variants(checker.engine, checker.site.scope, draft, fault), None, deadline
+        yield [*reorderings(draft, fault)], None, deadline
+        yield [*renumberings(draft, fault)], None, time.monotonic() + soon - began
         probe = fault.missing_case and adding(draft, fault, f"{fault.missing_case} => skip")
         if probe and (spot := await checker.spot_at(draft, probe)):
             yield list(copies(draft, fault, spot)), None, began + SHARES[2] * self._seconds
@@ -273,6 +284,7 @@ class Mender:
         changes = [*fewer, *shorter] if fault.is_idle else [*shorter[:2], *fewer, *shorter[2:]]
         yield changes[:CHECKED_AT_ONCE], None, deadline
         yield changes[CHECKED_AT_ONCE:], None, lists
+        yield [c for step in suspects[:1] for c in looser_rewrites(step)], None, deadline
         for step in (step for step in suspects if lemma_lists(step)):
             if time.monotonic() < lists and (spot := await checker.spot(draft, step)):
                 yield await longer_lists(draft, step, spot, fault.at), step, lists
@@ -307,13 +319,17 @@ def _leads_on(draft: Draft, after: Draft, change: Change) -> bool:
     if not change.likely:
         return False
     end = edit.start + len(edit.text)
+    if change.kind == "pattern":
+        return len(after.faults) < len(draft.faults) and new.at > edit.moved(old.at)
     if new.is_idle or new.is_unknown_name:
         is_same = new.heading == old.heading and new.at <= edit.moved(old.at) and not new.is_idle
         return not is_same and new.at >= max(edit.start, min(end, edit.moved(old.at)))
     if change.kind == "name" and new.is_misfit and new.at >= edit.start:
         return change.is_certain
-    if change.kind == "arguments" and new.step and old.step and new.at >= end:
-        return new.at > edit.moved(old.at) and not new.unfinished
+    # The part that Lean complained of passes, and a later part of its step fails.
+    is_later = not new.unfinished and new.at >= max(end, edit.moved(old.message.stop))
+    if is_later and (change.kind in ("arguments", "lemmas") or old.is_misfit):
+        return True
     stop = max(end, edit.moved(old.step.stop if old.step else old.message.stop))
     if new.unfinished:
         return not old.unfinished and new.at > stop

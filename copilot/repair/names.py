@@ -18,9 +18,11 @@ from copilot.repair.spots import Spot, uses_index
 from copilot.text import Edit
 
 MOST_SPELLINGS = 12
+MOST_VARIANTS = 4
 LIKELY = 70.0
 _LOCAL = re.compile(r"[a-z][\w']*|[A-Z][^A-Za-z]*")
 _BINDERS = ("Term.explicitBinder", "Term.implicitBinder")
+_PROJECTIONS = re.compile(r"(?<=_)([^.]+)(\.(mpr?|symm|trans|left|right))+$")
 _QUOTED = re.compile(r"`([^`\s]+)`|'(\S+)'")
 
 
@@ -87,6 +89,8 @@ def names_in(draft: Draft, start: int, stop: int) -> list[Syntax]:
 def written(draft: Draft, message: Message) -> tuple[int, str] | None:
     """The name that a message is about: where it is, and as the proof spells it."""
     quoted = next(iter(_quoted(message)), "")
+    if "nvalid field" not in message.text:
+        quoted = _PROJECTIONS.sub(r"\1", quoted)  # Lean reports all of `List.gone.mp`.
     last = quoted.rpartition(".")[2]
     for found in names_in(draft, message.start, min(message.stop + 1, draft.stop)):
         parts = found.text.split(".")
@@ -126,6 +130,33 @@ def successors(draft: Draft, warning: Message) -> Iterator[Change]:
             forms.insert(0, f"{old.rpartition('.')[0]}.{parts[-1]}")  # As in `h.foo`.
         for new in dict.fromkeys(forms):
             yield from _renamings(draft, at, at, old, new)
+
+
+def as_function(draft: Draft, fault: Fault) -> Iterator[Change]:
+    """Mathlib's `h.trans` for Lean's `Nat.le_trans h`."""
+    missing = re.search(r"does not contain `(\S+)\.([^.`]+)`", fault.heading)
+    for token in names_in(draft, fault.message.start, fault.message.stop) if missing else ():
+        assert missing
+        if (subject := token.text.removesuffix(f".{missing[2]}")) != token.text:
+            new = f"{missing[1]}_{missing[2]} {subject}"
+            edit = Edit(token.start, token.stop, new)
+            yield Change(edit, "name", f"replace {token.text} with {new}", True)
+
+
+async def variants(engine: Engine, scope: Scope, draft: Draft, fault: Fault) -> list[Change]:
+    """A name that no longer fits may have left its old meaning to one with a longer name."""
+    heads = names_in(draft, fault.message.start, fault.message.stop)[:1]
+    if not heads or not uses_index(engine) or heads[0].start > fault.message.start + 1:
+        return []
+    old = heads[0].text.rpartition(".")[2]
+    _, names = await engine.retrievers.at(scope).names(scope) if len(old) > 4 else ("", [])
+    lasts = {name.rpartition(".")[2] for name in names}
+    longer = sorted((it for it in lasts if it.startswith(old) and it != old), key=len)
+    at = heads[0].stop - len(old)
+    return [
+        Change(Edit(at, heads[0].stop, new), "name", f"replace {old} with {new}", True)
+        for new in longer[:MOST_VARIANTS]
+    ]
 
 
 async def renamings(

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from copilot.engine import Engine
-from copilot.engine.amended import Amended, shifted
+from copilot.engine.amended import Amended, joined, shifted
 from copilot.lean.audit import audit
 from copilot.lean.site import Message
 from copilot.lean.syntax import Command
@@ -202,13 +202,8 @@ class Repairer:
     ) -> None:
         """Applies the edits, which are of the present text."""
         old, self.file = self.file, self.file.then(*edits)
-        edit = None
-        if edits:
-            start, stop = edits[0].start, edits[-1].stop
-            whole = Edit(
-                start, stop, self.file.text[start : stop + len(self.file.text) - len(old.text)]
-            )
-            edit = shifted(whole, old.before(start) - start)
+        whole = joined(edits, old.text) if edits else None
+        edit = whole and shifted(whole, old.before(whole.start) - whole.start)
         seconds = began and time.monotonic() - began
         offset = old.before(error.start)
         self.repairs.append(Repair(name, offset, error.heading, result, edit, kinds, seconds))

@@ -12,6 +12,11 @@ from copilot.text import Edit, line_end, line_start
 
 SCREEN_SECONDS = 2.0
 _BEFORE_TACTIC = re.compile(r"(^|\bby|[·;({|]|<;>|=>|\btry|_goals|\brepeat'?|^ *\.)\s*$")
+# Elsewhere these marks belong to the term around the tactic.
+_WITH_MARK = {
+    ",": ("use", "use!", "existsi", "induction", "induction'", "cases", "cases'", "wlog"),
+    " : ": ("set", "assume", "by_contra", "by_contra!", "wlog", "cases", "cases'", "induction'"),
+}
 # Lean 3's punctuation, each with what Lean 4 has in its place.
 _PUNCTUATION = (
     (r"(?:λ|\bfun\b|\bassume\b)([^,]+),", r"fun\1 =>"),
@@ -24,11 +29,11 @@ _PUNCTUATION = (
 )
 
 
-def _end_of_tactic(blanked: str, start: int, *, has_commas: bool) -> int:
+def _end_of_tactic(blanked: str, start: int, name: str) -> int:
     """It goes on below inside a bracket, or after a `=>` as far as the lines are indented."""
-    for found in outside_brackets(r"<;>|;|,| \| |\n|$", blanked, start):
+    for found in outside_brackets(r"<;>|;|,| [|:] |\n|$", blanked, start):
         said, rest = blanked[start : found.start()], blanked[found.end() :]
-        goes_on = found[0] == "," and has_commas and rest.partition("\n")[0].strip()
+        goes_on = name in _WITH_MARK.get(found[0], ()) and rest.partition("\n")[0].strip()
         if not goes_on and not (found[0] == "\n" and said.rstrip().endswith("=>")):
             return start + len(said.rstrip())
     return start
@@ -59,8 +64,7 @@ def translations(draft: Draft) -> Iterator[Change]:
         name, start = word[0], word.start()
         if name not in TRANSLATIONS or start > at:
             continue
-        has_commas = name in ("use", "use!", "existsi")
-        stop = max(word.end(), _end_of_tactic(blanked, start, has_commas=has_commas))
+        stop = max(word.end(), _end_of_tactic(blanked, start, name))
         rest = text[word.end() : stop].strip()
         is_foreign = re.match(OLD_FORMS.get(name, ""), rest) and at <= stop
         if is_foreign and _BEFORE_TACTIC.search(blanked[begin:start]):
@@ -105,13 +109,16 @@ async def with_named_cases(draft: Draft, start: int, stop: int, spot: Spot) -> I
     head = f"{found[1]} {subject}" + f" generalizing {general}" * bool(general)
     (outcome,) = await spot.site.screen(spot.subgoal.state, [(head, SCREEN_SECONDS)])
     goals, given, forms = outcome.goals or (), names.split(), []
-    left, cases = iter(given), []
-    for goal in goals:
-        own = [next(left, "_") for name in goal.names if name not in goal.implicit]
-        cases.append(" ".join(["|", goal.tag.rpartition(".")[2] or "_", *own, "=> ?_"]))
+    left = iter(given)
+    own = [[next(left, "_") for name in it.names if name not in it.implicit] for it in goals]
+    if found[1] == "cases" and all(own) and not any(left):
+        patterns = (f"⟨{', '.join(names)}⟩" if names[1:] else names[0] for names in own)
+        forms.append(f"rcases {subject} with {' | '.join(patterns)}")
     if len(goals) == 1:
         last = [name for name in given if name != "_"][-len(goals[0].names) :]
         forms.append(f"{head}; rename_i {' '.join(last)}")
+    tags = (goal.tag.rpartition(".")[2] or "_" for goal in goals)
+    cases = [" ".join(["|", tag, *names, "=> ?_"]) for tag, names in zip(tags, own, strict=True)]
     forms += [f"{head} with {' '.join(cases)}"] * bool(cases)
     fitted = (_fitted(draft.text, start, stop, form) for form in forms)
     return (_change(old, start, stop, [form]) for form in fitted)

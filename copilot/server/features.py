@@ -13,12 +13,14 @@ from copilot.errors import TactfulError
 from copilot.lean import toolchain
 from copilot.lean.scope import Json
 from copilot.project.searches import fill, run_job
+from copilot.repair.finishing import finish_document
 from copilot.server import repairs, sorries, wire
 from copilot.server.builds import BuildWatch
 from copilot.server.documents import Revision
 from copilot.server.options import Options
 from copilot.server.parameters import (
     AtCursor,
+    FinishParams,
     ImportEditParams,
     InDocument,
     PremiseLocationParams,
@@ -185,6 +187,25 @@ async def fill_sorries(given: Json) -> Json:
     with server.working(searching=True), server.reporting(token, "Filling sorries") as progressed:
         work = run_job(job, server.engine, revision.path, revision.text, progressed)
         return wire.filled(revision, await server.while_current(revision, work))
+
+
+@server.feature("tactful/finish")
+async def finish(given: Json) -> Json:
+    params = read(given, FinishParams)
+    revision, token = server.revision(params.text_document.uri), params.work_done_token
+    server.stop_warming()
+    with server.working(searching=True), server.reporting(token, "Finishing") as progressed:
+        work = finish_document(
+            server.engine,
+            revision.path,
+            revision.document,
+            seconds=server.options.search_seconds,
+            names=params.names,
+            using=params.using,
+            partial=params.partial,
+            progressed=progressed,
+        )
+        return wire.finished(revision, (await server.while_current(revision, work)).report)
 
 
 @server.feature("tactful/sorries")

@@ -52,6 +52,13 @@ class SorriesParams(InDocument):
 
 
 @dataclass(frozen=True)
+class FinishParams(InDocument):
+    names: tuple[str, ...] = ()
+    using: tuple[str, ...] = ()
+    partial: bool = False
+
+
+@dataclass(frozen=True)
 class PremisesParams(AtCursor):
     query: str = ""
     limit: int = 20

@@ -3,14 +3,14 @@
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException, JsonRpcInvalidParams
 
-from copilot.engine.amended import Amended
+from copilot.engine.amended import Amended, joined
 from copilot.errors import TactfulError
 from copilot.repair import Repair, broken_proofs, repair_command
 from copilot.results import caveat
 from copilot.server import wire
 from copilot.server.documents import Revision
 from copilot.server.sidecar import Sidecar
-from copilot.text import Edit, line_end, line_start
+from copilot.text import line_end, line_start
 
 TITLE = "Repair this proof"
 
@@ -35,12 +35,9 @@ async def _repairs(server: Sidecar, revision: Revision, offset: int) -> list[Rep
 
 
 def _fix(revision: Revision, repairs: list[Repair], versioned: bool) -> types.CodeAction | None:
-    amended = Amended.of(revision.text, (repair.edit for repair in repairs))
-    if not (edits := amended.edits):
+    if not (edits := Amended.of(revision.text, (repair.edit for repair in repairs)).edits):
         return None
-    text = amended.text
-    start, stop = edits[0].start, edits[-1].stop
-    whole = Edit(start, stop, text[start : stop + len(text) - len(revision.text)])
+    whole = joined(edits, revision.text)
     title = "Repair: " + "; ".join(repair.result.message or "" for repair in repairs if repair.edit)
     return wire.code_action(revision, title, whole, preferred=True, versioned=versioned)
 

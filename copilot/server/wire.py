@@ -9,7 +9,7 @@ from copilot.engine import Answer, Suggestion
 from copilot.lean.audit import HIDDEN
 from copilot.lean.scope import Json
 from copilot.premises import Premise
-from copilot.project.searches import Finding, Report
+from copilot.project.searches import Finding, OpenGoal, Report
 from copilot.server.documents import Revision
 from copilot.text import Edit
 
@@ -39,30 +39,50 @@ def result(revision: Revision, answer: Answer, searching: bool) -> Json:
     }
 
 
-def filled(revision: Revision, report: Report) -> Json:
-    def width(finding: Finding) -> int:
-        return 0 if finding.result.remark == HIDDEN else len("sorry")
-
+def _changed(revision: Revision, report: Report, success: str) -> Json:
     kinds = Counter(finding.result.kind for finding in report.findings)
-    sorries = [
-        {
-            "range": revision.range(finding.offset, finding.offset + width(finding)),
-            "declaration": finding.details["declaration"],
-            **finding.result.to_json(),
-        }
-        for finding in report.findings
-    ]
     return {
         "version": revision.version,
         "edits": [revision.text_edit(edit) for edit in report.edits],
-        "closed": kinds["proved"],
+        success: kinds["proved"],
         "conditional": kinds["conditional"],
         "remaining": kinds["false"] + kinds["open"],
-        "sorries": sorries,
         "errors": [
             {"range": revision.range(at, at), "message": text} for at, text in report.errors
         ],
     }
+
+
+def _finding(revision: Revision, finding: Finding, width: int = 0) -> Json:
+    return {
+        "range": revision.range(finding.offset, finding.offset + width),
+        "declaration": finding.details["declaration"],
+        **finding.result.to_json(),
+    }
+
+
+def filled(revision: Revision, report: Report) -> Json:
+    sorries = [
+        _finding(revision, finding, 0 if finding.result.remark == HIDDEN else len("sorry"))
+        for finding in report.findings
+    ]
+    return {**_changed(revision, report, "closed"), "sorries": sorries}
+
+
+def finished(revision: Revision, report: Report) -> Json:
+    def goal(one: OpenGoal) -> Json:
+        place = revision.range(one.offset, one.offset)
+        return {"range": place, "error": one.error, **one.result.to_json()}
+
+    declarations = [
+        {
+            **_finding(revision, finding),
+            "changes": finding.details.get("changes", []),
+            "goals": [*map(goal, finding.goals or ())],
+        }
+        for finding in report.findings
+    ]
+    return {**_changed(revision, report, "finished"), "declarations": declarations}
 
 
 def inline_item(revision: Revision, found: Suggestion) -> types.InlineCompletionItem:

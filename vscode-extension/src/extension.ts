@@ -4,7 +4,7 @@ import { LeftoversView } from "./fill/view";
 import { GhostText } from "./ghost/suggestions";
 import { registerHover } from "./hover";
 import { FirstRun } from "./install/firstRun";
-import { fillSorries, proveGoal } from "./longSearches";
+import { fillSorries, finishFile, proveGoal } from "./longSearches";
 import { warnOfFailure } from "./notices";
 import { Place } from "./place";
 import { PremisePanel } from "./premises/panel";
@@ -33,6 +33,8 @@ export function activate(context: vscode.ExtensionContext): void {
     suggest: atCursor(pickSuggestion),
     prove: atCursor(proveGoal),
     fillSorries: atCursor((_, place) => fillSorries(sidecar, place, leftovers)),
+    finish: atCursor((_, place) => finishFile(sidecar, place, leftovers, false)),
+    finishPartly: atCursor((_, place) => finishFile(sidecar, place, leftovers, true)),
     searchPremises: () => panel.focusSearch(),
     refreshSorries: () => sorries.refresh(),
     trySorries: () => sorries.tryAll(),

@@ -2,12 +2,12 @@
 import * as vscode from "vscode";
 import * as lsp from "vscode-languageclient/node";
 import { applyEdits, insert, moveCursor, warnOutdated } from "./edits";
-import { leftovers, summary } from "./fill/report";
+import { type Report, reportOfFilling, reportOfFinishing } from "./fill/report";
 import type { LeftoversView } from "./fill/view";
 import { warn } from "./notices";
 import type { Place } from "./place";
 import { withProgress } from "./progress";
-import { fillSorriesRequest, importEditRequest } from "./protocol";
+import { type Changed, fillSorriesRequest, finishRequest, importEditRequest } from "./protocol";
 import type { Sidecar } from "./sidecar";
 import { messageOf, sentence, whyNothing, withoutLinks } from "./wording";
 
@@ -41,19 +41,36 @@ export async function proveGoal(sidecar: Sidecar, place: Place): Promise<void> {
   }
 }
 
-export async function fillSorries(sidecar: Sidecar, place: Place, view: LeftoversView): Promise<void> {
-  const { textDocument } = place.params;
-  const result = await whileUnchanged(
-    place,
-    withProgress(sidecar, "Filling sorries", (workDoneToken, token) =>
-      sidecar.request(fillSorriesRequest, { textDocument, workDoneToken }, token),
-    ),
-  );
+async function changeFile<T extends Changed>(
+  place: Place,
+  view: LeftoversView,
+  command: string,
+  work: Promise<T | undefined>,
+  report: (result: T) => Report,
+): Promise<void> {
+  const result = await whileUnchanged(place, work);
   if (!result || (result.edits.length > 0 && !(await applyEdits(place, result.edits)))) return;
-  const left = leftovers(result);
-  if (left.length > 0) warn(summary(result));
-  else void vscode.window.showInformationMessage(summary(result));
-  await view.show(place.document, left);
+  const { summary, left } = report(result);
+  if (left.length > 0) warn(summary);
+  else void vscode.window.showInformationMessage(summary);
+  await view.show(place.document, command, left);
+}
+
+export function fillSorries(sidecar: Sidecar, place: Place, view: LeftoversView): Promise<void> {
+  const { textDocument } = place.params;
+  const work = withProgress(sidecar, "Filling sorries", (workDoneToken, token) =>
+    sidecar.request(fillSorriesRequest, { textDocument, workDoneToken }, token),
+  );
+  return changeFile(place, view, "Fill All Sorries", work, reportOfFilling);
+}
+
+/** With `partial`, what stays broken becomes a `sorry`. */
+export function finishFile(sidecar: Sidecar, place: Place, view: LeftoversView, partial: boolean): Promise<void> {
+  const { textDocument } = place.params;
+  const work = withProgress(sidecar, "Finishing the file", (workDoneToken, token) =>
+    sidecar.request(finishRequest, { textDocument, workDoneToken, partial }, token),
+  );
+  return changeFile(place, view, "Finish", work, reportOfFinishing);
 }
 
 export async function addImport(sidecar: Sidecar, place: Place, module: string): Promise<void> {

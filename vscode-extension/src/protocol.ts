@@ -50,23 +50,33 @@ export interface SearchResult {
   counterexample: Counterexample | null;
 }
 
+export interface Finding {
+  range: Range;
+  result: "proved" | "conditional" | "false" | "open";
+  /** Names the unproved lemmas, the counterexample, or the reason why it is open. */
+  message: string | null;
+}
+
 /** Its ranges are in the text before the edits. */
-export interface Filled {
+export interface Changed {
   version: number;
   edits: TextEdit[];
-  /** The number of real proofs. Those that rest on unproved lemmas are counted in `conditional`. */
-  closed: number;
   conditional: number;
   remaining: number;
-  sorries: {
-    range: Range;
-    declaration: string | null;
-    result: "proved" | "conditional" | "false" | "open";
-    /** Names the unproved lemmas, the counterexample, or the reason why it is open. */
-    message: string | null;
-  }[];
   /** Lean's errors that remain after the edits. */
   errors: { range: Range; message: string }[];
+}
+
+export interface Filled extends Changed {
+  /** The number of real proofs. Those that rest on unproved lemmas are counted in `conditional`. */
+  closed: number;
+  sorries: (Finding & { declaration: string | null })[];
+}
+
+export interface Finished extends Changed {
+  finished: number;
+  /** Those that had an error or a `sorry`, each with what is left to do in it. */
+  declarations: (Finding & { declaration: string | null; goals: Finding[] })[];
 }
 
 export type SearchMode = "cached" | "typing" | "invoked" | "long";
@@ -96,6 +106,12 @@ export const fillSorriesRequest = new RequestType<
   Filled,
   void
 >("tactful/fillSorries");
+
+export const finishRequest = new RequestType<
+  { textDocument: TextDocumentIdentifier; workDoneToken: string; partial: boolean },
+  Finished,
+  void
+>("tactful/finish");
 
 export const premisesRequest = new RequestType<
   {

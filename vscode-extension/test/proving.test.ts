@@ -5,7 +5,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { Editor, until } from "./editor";
 import { FERMAT, GAP, ONE_SORRY } from "./goals";
 import { assertOneUndoRestores, assertProved, scenarios } from "./scenario";
-import { lake } from "./tools";
+import { lake, leanMessages } from "./tools";
 
 const HOSTILE_DOC =
   '<img src="x" onerror="alert(1)"> <b>bold</b> [run](command:workbench.action.closeAllEditors)';
@@ -38,6 +38,9 @@ const editor = new Editor({
     "Hard.lean": FERMAT,
     "Fill.lean":
       "theorem s (a : Nat) : a ≤ a + 1 := by\n  sorry\n\ntheorem t (p q : Prop) (h : p ∧ q) : q ∧ p := ⟨sorry, sorry⟩\n",
+    "Draft.lean":
+      "theorem big : ∃ n : Nat, 3 < n := by\n  use 4 -- the least\n  linarith\n\n" +
+      "theorem doubtful (n : Nat) : n ≤ n * n := by\n  -- too bold\n  have h : 1 ≤ n := by linarith\n  exact Nat.le_mul_self n\n",
     "Panel.lean":
       "theorem t (xs ys : List Nat) : (xs ++ ys).reverse = ys.reverse ++ xs.reverse := by\n  ‸sorry\n",
     "Doc.lean": `def Wobbly (n : Nat) : Prop := n = n\n\n/-- ${HOSTILE_DOC} -/\ntheorem wobbly_all (n : Nat) : Wobbly n := rfl\n\ntheorem t : Wobbly 7 := by\n  ‸sorry\n`,
@@ -202,6 +205,17 @@ describe("in the editor", () => {
     await assertLeadsTo(/Lean error: line 2/, 2, /simp/);
     await editor.press("Control+Home", "Enter");
     await assertLeadsTo(/Open: datum, line 7/, 6, /sorry/, 1);
+  });
+
+  scenario("a draft is finished in one edit, and a false step is listed", async () => {
+    await editor.open("Draft.lean");
+    await editor.command("Tactful: Make This File Compile, with Sorries");
+    await editor.notification(/finished 1 of 2 declarations.*1 is false/).waitFor();
+    await treeRow(/False: doubtful, line 7.*false for n := \d/).waitFor();
+    const text = await editor.saved("Draft.lean", (now) => now.includes("sorry -- by linarith"));
+    assert.doesNotMatch(leanMessages(editor.path("Draft.lean")), /error/, text);
+    await assertOneUndoRestores(editor, "Draft.lean");
+    await editor.command("Notifications: Clear All Notifications");
   });
 
   scenario("a row of Left to Do outlives ghost text that is accepted on its line", async () => {

@@ -1,4 +1,4 @@
-/** The list of what the last "Fill All Sorries in File" left to do. Its rows follow the user's edits. */
+/** The list of what the last filling or finishing of a file left to do. Its rows follow the user's edits. */
 import * as path from "node:path";
 import * as vscode from "vscode";
 import { moveCursor } from "../edits";
@@ -18,6 +18,7 @@ const WORDS: Record<Leftover["kind"], string> = {
 
 export class LeftoversView implements vscode.TreeDataProvider<Leftover>, vscode.Disposable {
   private document: vscode.TextDocument | undefined;
+  private command = "";
   private rows: Leftover[] = [];
   /** The document before its latest change. */
   private lines: string[] = [];
@@ -42,7 +43,8 @@ export class LeftoversView implements vscode.TreeDataProvider<Leftover>, vscode.
     this.subscriptions.dispose();
   }
 
-  async show(document: vscode.TextDocument, rows: Leftover[]): Promise<void> {
+  async show(document: vscode.TextDocument, command: string, rows: Leftover[]): Promise<void> {
+    this.command = command;
     this.document = document;
     this.emptied = undefined;
     this.list(rows);
@@ -93,7 +95,7 @@ export class LeftoversView implements vscode.TreeDataProvider<Leftover>, vscode.
     this.changed.fire(undefined);
     this.view.message =
       this.document && rows.length > 0
-        ? `What Fill All Sorries left in ${path.basename(this.document.fileName)}:`
-        : "Run “Fill All Sorries in File” to see what is left to do in a file.";
+        ? `What ${this.command} left in ${path.basename(this.document.fileName)}:`
+        : "Run “Finish This File” or “Fill All Sorries in File” to see what is left to do in a file.";
   }
 }
