@@ -15,7 +15,7 @@ private theorem hollow (n : Nat) : f n ≤ f (n + 1) := sorry
 STATEMENTS = {
     "cases": ": ∀ x, 0 < v x",
     "parts": "(n : Nat) : f n = 0 ∧ n ≤ n + 1 ∧ f n = 1 ∧ (0 < n → n ≠ 0)",
-    "lemmas": ": f 7 ≤ f 9 + 1",
+    "lemmas": ": f 7 ≤ f 5 + 1",
     "tested": "(a b c : Nat) (h : 0 < a * b) : a ^ 3 + b ^ 3 ≠ c ^ 3",
     "starved": "(n : Nat) (h : f n = 3) : n = 4",
     "easy": ": 1 < 2",
@@ -46,7 +46,7 @@ def test_the_lemmas_are_near_and_proved(advice):
     names = [one["name"] for one in advice["lemmas"]["lemmas"]]
     assert "real" in names
     assert "hollow" not in names
-    assert advice["lemmas"]["goals"] == ["⊢ f 7 ≤ f 9 + 1"]
+    assert advice["lemmas"]["goals"] == ["⊢ f 7 ≤ f 5 + 1"]
 
 
 def test_it_says_whether_a_counterexample_search_could_run(advice):

@@ -152,8 +152,9 @@ def test_a_cancelled_call_writes_nothing_and_leaves_lean_warm(agent):
         seconds=2,
         write=True,
     )
+    call.add_done_callback(lambda _: searching.set())
     assert searching.wait(300)
-    call.cancel()
+    assert call.cancel()
     before = workers(agent.root)
     # This takes longer than the cancelled call would have.
     assert not agent("finish", path="A.lean", seconds=3)["finished"]

@@ -22,7 +22,7 @@ from copilot.propose.retrievers import Retrievers
 from copilot.results import Advice, Lemma, Partial
 
 # For the cases that the search never came to: this share of its time, within these bounds.
-CASES_SHARE, CASES_SECONDS = 0.2, (0.5, 3.0)
+CASES_SHARE, CASES_SECONDS = 0.2, (1.0, 3.0)
 MOST_LEMMAS = 5
 LEMMAS_SECONDS = 2.0
 

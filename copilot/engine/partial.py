@@ -5,7 +5,7 @@ person they are, so they get a short search of their own here.
 """
 
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from copilot.engine.graph import Node, Step
@@ -18,7 +18,7 @@ from copilot.lean.site import Subgoal
 
 MOST_SPLITS = 4
 MOST_STEPS_BEFORE = 2
-CASE_SECONDS = 0.4
+TURNS_SECONDS = (0.1, 0.4)
 
 Path = tuple[Step, ...]
 
@@ -54,7 +54,8 @@ class Outliner:
     ) -> None:
         self._search, self._search_at = search, search_at
         self._deadline = time.monotonic() + seconds
-        self._tried: dict[str, Node] = {}
+        self._searches: dict[str, Search] = {}
+        self._turns: set[tuple[str, float]] = set()
 
     async def outlines(self, inside: Inductions) -> list[Outline]:
         """Those that close a case, the best first."""
@@ -74,9 +75,9 @@ class Outliner:
 
     async def _split(self, step: Step) -> Outline:
         """The first open goal has had its chance, so an outline always has a gap."""
-        first = next(iter(step.open_children), None)
+        searched = await self._searched(step.open_children[1:])
         cases = [
-            await self._case(goal, child if child is first else await self._searched(child))
+            await self._case(goal, searched.get(child, child))
             for goal, child in zip(step.subgoals, step.children, strict=True)
         ]
         branches = tuple(case.proof for case in cases)
@@ -92,13 +93,18 @@ class Outliner:
                     return Outline(replace(outline.proof, subgoal=goal), outline.closed)
         return Outline(Proof.of(goal, node.solved_by), int(bool(node.solved_by)))
 
-    async def _searched(self, node: Node) -> Node:
-        key, until = node.subgoal.key, min(self._deadline, time.monotonic() + CASE_SECONDS)
-        if not node.solved_by and key not in self._tried:
-            search = self._search_at(node.subgoal)
-            try:
-                await search.run(until, until)
-            finally:
-                search.pause()
-            self._tried[key] = search.roots[0]
-        return node if node.solved_by else self._tried[key]
+    async def _searched(self, nodes: Sequence[Node]) -> dict[Node, Node]:
+        """Each goal as the root of its own search. All get a short turn before a long one."""
+        for node in nodes:
+            if node.subgoal.key not in self._searches:
+                self._searches[node.subgoal.key] = self._search_at(node.subgoal)
+        for seconds in TURNS_SECONDS:
+            for key in (node.subgoal.key for node in nodes):
+                if (key, seconds) not in self._turns:
+                    self._turns.add((key, seconds))
+                    until = min(self._deadline, time.monotonic() + seconds)
+                    try:
+                        await self._searches[key].run(until, self._deadline)
+                    finally:
+                        self._searches[key].pause()
+        return {node: self._searches[node.subgoal.key].roots[0] for node in nodes}

@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 import itertools
 import json
+import logging
 from collections.abc import Coroutine
 from contextvars import ContextVar
 from dataclasses import dataclass
@@ -15,6 +16,8 @@ from mcp.types import CallToolResult, TextContent
 
 from copilot.errors import TactfulError
 from copilot.lean.worker import ignore_outcome
+
+logger = logging.getLogger(__name__)
 
 # Clients give up on a call that they hear nothing of.
 REPORT_SECONDS = 1.0
@@ -60,6 +63,9 @@ async def answer(context: Context, work: Coroutine[None, None, dict[str, Any]]) 
         text = json.dumps(_short(task.result()), ensure_ascii=False, default=str)
     except (TactfulError, OSError) as error:
         raise ToolError(str(error)) from error
+    except Exception as error:  # The SDK would keep the cause from the caller.
+        logger.exception("a call failed")
+        raise ToolError(f"a bug in Tactful ended the call: {error!r}") from error
     finally:
         task.cancel()
     return CallToolResult(content=[TextContent(text=text)], structured_content=json.loads(text))
