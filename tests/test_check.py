@@ -10,7 +10,8 @@ from copilot.check import check_statement
 from copilot.engine import Engine
 from copilot.errors import TactfulError
 
-FILE = """opaque f : Nat → Nat
+FILE = """set_option warningAsError true
+opaque f : Nat → Nat
 namespace N
 def double (n : Nat) := 2 * n
 variable (k : Nat)
@@ -128,6 +129,7 @@ def test_the_needless_hypotheses_can_all_go_together(check, statement, needless)
     [
         ("(a b : List Nat) : a.length + b.length = (a ++ b).length", ["List.length_append"]),
         ("∀ a b : Nat, a ≤ b → b ≤ a → a = b", ["Nat.le_antisymm"]),
+        ("(xs : List Nat) (h : xs ≠ []) : 0 < xs.length", ["List.length_pos_iff"]),
         ("2 + 2 = 4", []),
         ("(m : Nat) : f (f m) = m", []),
     ],
@@ -206,7 +208,7 @@ def test_the_quick_fix_on_a_theorem(path):
             params = {**at, "range": {"start": position, "end": position}, "context": context}
             return [a for a in editor.request("textDocument/codeAction", params) if "command" in a]
 
-        on_definition = {"line": 2, "character": 6}
+        on_definition = {"line": 3, "character": 6}
         assert checks(at["position"], 2) == checks(on_definition, 1) == []
         (action,) = checks(at["position"], 1)
         editor.request("workspace/executeCommand", action["command"])

@@ -4,6 +4,7 @@ from copilot.engine import Engine
 from copilot.engine.advice import real_lemmas
 from copilot.engine.confirm import Place, confirm
 from copilot.lean.site import Subgoal
+from copilot.premises import Premise
 from copilot.premises.patterns import states_goal
 from copilot.premises.statement import PROOF_KINDS
 from copilot.results import Lemma
@@ -13,16 +14,18 @@ MOST_LEMMAS = 3
 SECONDS = 0.5
 
 
+def _use(lemma: Premise) -> str:
+    """With more unfolding, any equation that holds by `rfl` would pass for any other."""
+    forms = ("", ".mp", ".mpr") if lemma.shape == "iff" else ("",)
+    ways = [f"(apply {lemma.text}{form} <;> assumption)" for form in forms]
+    return f"with_reducible {ways[0] if len(ways) == 1 else ' | '.join(['first', *ways])}"
+
+
 async def _stating(engine: Engine, place: Place, subgoal: Subgoal, first: str) -> dict[Lemma, str]:
     site, retriever = place.site, engine.retrievers.at(place.site.scope)
     goal = await site.describe(subgoal.state)
     near = await retriever.for_goal(site.scope, goal, CANDIDATES, wait=True)
-    # With more unfolding, any equation that holds by `rfl` would pass for any other.
-    uses = {
-        one.text: f"with_reducible apply {one.text} <;> assumption"
-        for one in near
-        if one.kind in PROOF_KINDS
-    }
+    uses = {one.text: _use(one) for one in near if one.kind in PROOF_KINDS}
     scripts = [(script, SECONDS) for script in ["rfl", *uses.values()]]
     computed, *outcomes = await site.screen(subgoal.state, scripts, first=False)
     closing = {name for name, it in zip(uses, outcomes, strict=False) if it.goals == ()}

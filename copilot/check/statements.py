@@ -26,6 +26,8 @@ _HEADING = re.compile(
     re.S,
 )
 _OUR_NAME = re.compile(r"(?:type of )?theorem [`']\S*_(?:checked|other)[`']")
+# Otherwise the linter would reject just those proofs that show a hypothesis to be needless.
+_LENIENT = "set_option warningAsError false\n"
 _REFUSED = (
     "the statement has something that would run code, read a file or weaken Lean's check, "
     f"or Lean took more than {READ_SECONDS:g} s to read it"
@@ -74,9 +76,11 @@ def _signature(command: Command, declaration: Declaration) -> str:
 
 def statement_of(command: Command, declaration: Declaration) -> Statement:
     """Of a theorem in the user's file, which is theirs to write as they like."""
-    start = command.node.start if command.node.find("Command.mutual") else declaration.start
+    text, start = command.text, command.node.start
+    # Such as `open Nat in`.
+    preamble = "" if command.node.find("Command.mutual") else text[start : declaration.start]
     name = _renamed(declaration.name, "checked")
-    return Statement(command.text[:start], name, _signature(command, declaration))
+    return Statement(text[:start] + _LENIENT + preamble, name, _signature(command, declaration))
 
 
 async def _parsed(workspace: Workspace, path: Path, draft: Statement) -> Statement | int:
@@ -107,7 +111,7 @@ async def read_statement(
         raise TactfulError("the statement is empty")
     if len(written) > MAX_CHARACTERS:
         raise TactfulError(f"the statement has more than {MAX_CHARACTERS:,} characters")
-    heading = _HEADING.match(written)
+    before, heading = before + _LENIENT, _HEADING.match(written)
     name = _renamed(heading and heading["name"], label)
     forms = [written[heading.end() :]] if heading else [f" :\n{written}", f"\n{written}"]
     harmless, hole = Statement(before, name, " : True").posed()
