@@ -1,6 +1,7 @@
 """Whatever is mistyped, a command that writes leaves all other text as it was."""
 
 import asyncio
+import itertools
 import json
 import random
 import re
@@ -10,6 +11,7 @@ import pytest
 from editor import Editor, RequestError, apply, judge
 from test_repair import code_actions
 
+from copilot.engine.amended import Amended
 from copilot.engine.edits import check_edits
 from copilot.files import lean_files
 from copilot.lean.workspace import Workspace
@@ -79,12 +81,12 @@ def assert_kept(text, outside, after):
     assert re.fullmatch(pattern + r"\s*", after, re.S), f"{text}\nbecame\n{after}"
 
 
-@pytest.mark.parametrize("command", ["prove", "repair"])
+@pytest.mark.parametrize("command", ["prove", "repair", "finish --partial"])
 def test_slips_cost_no_other_text_in_a_command(tactful, toolchain, tmp_path, command):
     cases = {tmp_path / f"Slip{seed}.lean": damaged(seed) for seed in range(16)}
     for path, (text, _) in cases.items():
         path.write_text(text, "utf-8")
-    report = json.loads(tactful(command, tmp_path, "--write", "--json", *QUICK).stdout)
+    report = json.loads(tactful(*command.split(), tmp_path, "--write", "--json", *QUICK).stdout)
     files = {file["path"]: file for file in report["files"]}
     assert sum(file["written"] for file in files.values()) >= 4
     for path, (text, outside) in cases.items():
@@ -134,12 +136,12 @@ KEPT = {
 }
 
 
-@pytest.fixture(scope="module")
-def kept(tactful, tmp_path_factory):
+@pytest.fixture(scope="module", params=["repair", "finish --partial"])
+def kept(tactful, tmp_path_factory, request):
     folder = tmp_path_factory.mktemp("kept")
     for name, parts in KEPT.items():
         (folder / f"{name}.lean").write_text(BROKEN + "".join(parts), "utf-8")
-    tactful("repair", folder, "--write", *QUICK)
+    tactful(*request.param.split(), folder, "--write", *QUICK)
     return folder
 
 
@@ -147,6 +149,19 @@ def kept(tactful, tmp_path_factory):
 def test_what_a_slip_swallows_is_kept(kept, name):
     after = (kept / f"{name}.lean").read_text("utf-8")
     assert KEPT[name][1].partition('"')[0].removesuffix("rw [k") in after
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_edits_that_follow_each_other_are_edits_of_the_first_text(seed):
+    chance, text = random.Random(seed), FILE[:80]
+    amended = Amended(text)
+    for _ in range(30):
+        start = chance.randint(0, len(text))
+        stop = min(len(text), start + chance.choice([0, 1, 5]))
+        edit = Edit(start, stop, chance.choice(["", "x", "𝔸\ny"]))
+        text, amended = edit.applied_to(text), amended.then(edit)
+        assert Amended(amended.original, amended.edits).text == text
+        assert all(a.stop < b.start for a, b in itertools.pairwise(amended.edits))
 
 
 def test_a_package_in_a_folder_that_is_not_hidden_is_left_out(tmp_path):

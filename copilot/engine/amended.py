@@ -1,11 +1,9 @@
 """A text after a series of edits, and the way between its offsets and the author's."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TypeVar
-
-from rapidfuzz.distance import Postfix, Prefix
 
 from copilot.engine.holes import Hole
 from copilot.text import Edit, applied, moved, undoing
@@ -21,25 +19,6 @@ def joined(edits: Sequence[Edit], text: str) -> Edit:
     """One edit that does the work of several, which are in order."""
     start, stop = edits[0].start, edits[-1].stop
     return Edit(start, stop, applied((shifted(edit, -start) for edit in edits), text[start:stop]))
-
-
-def _difference(old: str, new: str) -> Edit:
-    start = Prefix.similarity(old, new)
-    tail = Postfix.similarity(old[start:], new[start:])
-    return Edit(start, len(old) - tail, new[start : len(new) - tail])
-
-
-def by_lines(edit: Edit, text: str) -> Iterator[Edit]:
-    """A renaming runs over many lines, and must not claim what it leaves as it was."""
-    old, new = text[edit.start : edit.stop].split("\n"), edit.text.split("\n")
-    if len(old) != len(new) or len(old) == 1:
-        yield edit
-        return
-    start = edit.start
-    for before, after in zip(old, new, strict=True):
-        if before != after:
-            yield shifted(_difference(before, after), start)
-        start += len(before) + 1
 
 
 @dataclass(frozen=True)
@@ -70,8 +49,13 @@ class Amended:
     def shift(self, offset: int) -> int:
         return self.now(offset) - offset
 
+    def widened(self, start: int, stop: int) -> tuple[int, int]:
+        """A range of the present text, with all of each edit that it has a part of."""
+        cut = [e for e in self._undoing if e.start < stop and start < e.stop]
+        return min([start, *(e.start for e in cut)]), max([stop, *(e.stop for e in cut)])
+
     def was(self, start: int, stop: int) -> str:
-        """What the author wrote for a range of the present text."""
+        """What the author wrote for a range of the present text, which must not cut an edit."""
         inside = (e for e in self._undoing if start <= e.start and e.stop <= stop)
         # What was removed just before or after the range was no part of it.
         own = (e for e in inside if e.start < e.stop or start < e.start < stop)
@@ -79,10 +63,9 @@ class Amended:
 
     def then(self, *edits: Edit) -> "Amended":
         """After edits of the present text, which do not overlap."""
-        pieces = [piece for edit in edits for piece in by_lines(edit, self.text)]
         amended = self
-        for piece in sorted(pieces, key=lambda edit: -edit.start):
-            amended = amended._with(piece)
+        for edit in sorted(edits, key=lambda edit: edit.start)[::-1]:
+            amended = amended._with(edit)
         return amended
 
     def _with(self, edit: Edit) -> "Amended":

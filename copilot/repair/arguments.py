@@ -18,7 +18,8 @@ def _applications(draft: Draft, fault: Fault) -> Iterator[tuple[Syntax, list[Syn
     if not fault.is_misfit:
         return
     error = fault.message
-    node = next(iter(draft.command.tokens_in(error.start, error.stop)), None)
+    tokens = draft.command.tokens_in(error.start, error.stop)
+    node = next((token for token in tokens if token.text not in ("exact", "refine")), None)
     if node and node.kind == IDENT and node.stop == error.stop and "Application" not in error.text:
         yield node, []
     while node and not node.kind.startswith("Tactic.tacticSeq") and node.start >= draft.start:

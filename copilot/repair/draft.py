@@ -1,12 +1,14 @@
 """A proof under repair, what Lean says of it, and where it first goes wrong."""
 
+import itertools
 import re
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal
 
-from copilot.engine.amended import Amended, by_lines
+from copilot.engine.amended import Amended, joined
 from copilot.engine.edits import Span
 from copilot.lean.site import Message, Verdict
 from copilot.lean.syntax import Command
@@ -48,6 +50,12 @@ class Change:
     """What else may be meant by the foreign tactic that it replaces."""
     is_certain: bool = False
     """It is the same name in Lean's own library, so it is kept even if its step still fails."""
+    pieces: tuple[Edit, ...] = ()
+    """If the edit spans text that it leaves as it is, the parts that it changes."""
+
+    @staticmethod
+    def of(pieces: Sequence[Edit], text: str, kind: Kind, summary: str) -> "Change":
+        return Change(joined(pieces, text), kind, summary, True, pieces=tuple(pieces))
 
 
 @dataclass(frozen=True)
@@ -168,7 +176,10 @@ class Draft:
             stray = Message(at, at, True, "Lean cannot tell where this declaration ends")
             return [Fault(next((e for e in self.verdict.errors if e.start == at), stray), at, None)]
         errors = filter(self.owns, self.verdict.errors)
-        return sorted(map(self._fault, errors), key=lambda fault: fault.at)
+        faults = sorted(map(self._fault, errors), key=lambda fault: fault.at)
+        # An unknown name is the cause of whatever else is wrong with its step.
+        cause = (f for f in faults if f.is_unknown_name and f.step and f.step is faults[0].step)
+        return list(dict.fromkeys([*itertools.islice(cause, 1), *faults]))
 
     @property
     def deprecations(self) -> list[Message]:
@@ -233,9 +244,7 @@ class Draft:
         ):
             stop = end = parsed.value.stop
         edit, standing, gaps = change.edit, self.standing, self.gaps
-        for piece in reversed(
-            [*by_lines(edit, self.text)] if change.kind in ("name", "pattern") else [edit]
-        ):
+        for piece in reversed(change.pieces or [edit]):
             standing = tuple(
                 (it, _moved(at, piece)) for it, at in standing if not _covers(piece, at)
             )
@@ -248,7 +257,7 @@ class Draft:
             own=(self.own[0], end),
             standing=standing if gap else (*standing, (change, span)),
             gaps=(*gaps, (gap, span)) if gap else gaps,
-            history=self.amended.then(edit),
+            history=self.amended.then(*change.pieces or [edit]),
         )
 
 

@@ -124,18 +124,16 @@ class Finisher(Repairer):
     async def conclude(
         self, mended: Draft, first: Message, falsehood: Result | None, began: float
     ) -> None:
-        """What was mended is kept, even if other errors stay."""
+        """What was mended is kept, even if there are gaps."""
+        # Behind an error that not even a gap ends, as in the statement, Lean has checked nothing.
+        if mended.faults:
+            return await super().conclude(mended, first, falsehood, began)
         if not mended.standing and not mended.gaps:
-            if mended.faults:
-                await super().conclude(mended, first, falsehood, began)
             return
         before, file = self.file.before, self.file.then(*mended.amended.edits)
         changes = tuple(change.summary for change in mended.changes)
         pieces = [_Piece(before(first.start), Result("", mended.unproved), changes=changes)]
         pieces += [_Piece(before(gap.origin), gap.result, gap.error) for gap, _ in mended.gaps]
-        for fault in mended.faults:
-            result = Result(remark=f"not mended: {fault.heading}")
-            pieces.append(_Piece(file.before(fault.message.start), result, fault.heading))
         proof, sorries = range(mended.start, mended.stop), mended.command.sorries
         made = {it: gap for it in sorries for gap, (a, b) in mended.gaps if a <= it.start < b}
         false = [one for one, gap in made.items() if gap.is_false_claim]

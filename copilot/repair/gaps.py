@@ -27,8 +27,10 @@ def _holes(draft: Draft, only: Branch | None) -> Iterator[tuple[Edit, str]]:
     if not only and fault.unfinished and fault.step:
         yield from ((appending(draft.command, fault.step, hole), hole) for hole in _HOLES)
     for branch in [only] if only else branches(draft, fault):
+        # Several steps may stand for one of the author's, which must come back whole.
+        start, stop = draft.amended.widened(branch.start, branch.stop)
         for hole in _HOLES if branch.step else _HOLES[:1]:
-            yield replacing(draft.command, branch.start, branch.stop, hole), hole
+            yield replacing(draft.command, start, stop, hole), hole
 
 
 async def with_gap(

@@ -258,6 +258,9 @@ class Mender:
         if step and step.keyword == PLACEHOLDER and (spot := await checker.spot(draft, step)):
             stop = step.start + len(PLACEHOLDER)
             yield [*await with_named_cases(draft, step.start, stop, spot)], None, deadline
+        if step and step.keyword == "split" and len(step.node.tokens) == 1:
+            edit = Edit(step.start, step.stop, "constructor")  # As Lean 3 meant it.
+            yield [Change(edit, "name", "replace split with constructor", True)], None, deadline
         for one in [step, *itertools.islice(step.earlier, 3)] if step else ():
             for span in _foreign_tactics(draft, one):
                 yield list(other_readings(draft, *span)), None, deadline
@@ -321,6 +324,8 @@ def _leads_on(draft: Draft, after: Draft, change: Change) -> bool:
     end = edit.start + len(edit.text)
     if change.kind == "pattern":
         return len(after.faults) < len(draft.faults) and new.at > edit.moved(old.at)
+    if change.kind == "translation" and edit.start <= new.at < end:
+        return False
     if new.is_idle or new.is_unknown_name:
         is_same = new.heading == old.heading and new.at <= edit.moved(old.at) and not new.is_idle
         return not is_same and new.at >= max(edit.start, min(end, edit.moved(old.at)))

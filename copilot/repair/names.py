@@ -1,8 +1,8 @@
 """What an unknown or deprecated name may be called now."""
 
-import itertools
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
 from rapidfuzz import fuzz, process
 
@@ -114,9 +114,9 @@ def _renamings(draft: Draft, at: int, stop: int, old: str, new: str) -> Iterator
     is_certain = new.lower() == old.lower() or new.endswith(f".{old}") or ALIASES.get(old) == new
     likely = _likeness(old, new) >= LIKELY or is_local or is_certain
     for chosen in dict.fromkeys([tuple(starts), (at,)]):
-        between = [text[a + len(old) : b] for a, b in itertools.pairwise(chosen)]
-        edit = Edit(chosen[0], chosen[-1] + len(old), new.join(["", *between, ""]))
-        yield Change(edit, "name", f"replace {old} with {new}", likely, is_certain=is_certain)
+        pieces = [Edit(start, start + len(old), new) for start in chosen]
+        change = Change.of(pieces, text, "name", f"replace {old} with {new}")
+        yield replace(change, likely=likely, is_certain=is_certain)
 
 
 def successors(draft: Draft, warning: Message) -> Iterator[Change]:

@@ -4,7 +4,6 @@ import itertools
 import re
 from collections.abc import Iterator
 
-from copilot.engine.amended import joined
 from copilot.lean.syntax import ATOM, IDENT, Syntax
 from copilot.lean.tactics import Tactic
 from copilot.repair.draft import Change, Draft, Fault, brief
@@ -14,10 +13,6 @@ MOST_PARTS = 4
 MOST_SHIFT = 4
 _SIDES = {"fst": "snd", "snd": "fst", "1": "2", "2": "1"}
 _NAMING = ("rename_i", "case", "next")
-
-
-def _joined(draft: Draft, edits: list[Edit], summary: str) -> Change:
-    return Change(joined(edits, draft.text), "pattern", summary, True)
 
 
 def _tuples(step: Tactic) -> Iterator[list[Syntax]]:
@@ -49,7 +44,7 @@ def reorderings(draft: Draft, fault: Fault) -> Iterator[Change]:
             for order in [*itertools.permutations(names)][:0:-1]:
                 pairs = (pair for parts in places for pair in zip(parts, order, strict=True))
                 edits = [Edit(part.start, part.stop, name) for part, name in pairs]
-                yield _joined(draft, edits, f"put {', '.join(order)} in this order")
+                yield Change.of(edits, text, "pattern", f"put {', '.join(order)} in this order")
         own = (it for it in step.parts() if it.text)
         sides = [
             Edit(token.start + found.start(), token.start + found.end(), _SIDES[found[0]])
@@ -58,7 +53,9 @@ def reorderings(draft: Draft, fault: Fault) -> Iterator[Change]:
             if text[token.start + found.start() - 1] == "."
         ]
         if sides:
-            yield _joined(draft, sides, "exchange the first and the second part of a pair")
+            yield Change.of(
+                sides, text, "pattern", "exchange the first and the second part of a pair"
+            )
 
 
 def _names(step: Tactic) -> list[Syntax]:

@@ -82,6 +82,10 @@ class Prover:
         edit = Edit(start, holes.stop, text[start : len(text) - tail])
         summary = f"replace {brief(old)} with {new}" if old else f"add {new}"
         after = await checker.check(draft, Change(edit, "proof" if old else "step", summary))
+        # Where a `sorry` stood already, there was no error to get past.
+        was_sorry = holes.text == draft.text[holes.start : holes.stop]
+        if after and was_sorry and len(after.faults) <= len(draft.faults):
+            return after
         return after if after and draft.is_past(after, edit) else None
 
     async def _sorries(self, text: str, start: int, stop: int) -> list[Hole]:

@@ -22,8 +22,7 @@ UNREADABLE = "Lean cannot parse this"
 
 async def parsed(checker: Checker, draft: Draft, *, is_proof: bool, retires: bool) -> Draft | None:
     """In a definition, only foreign tactics are replaced. What `retires` goes into a comment."""
-    if is_proof and (edit := from_begin_to_end(draft)):
-        change = Change(edit, "slip", "replace `begin … end` with `by`", True)
+    if is_proof and (change := from_begin_to_end(draft)):
         draft = await checker.check(draft, change) or draft
     for _ in range(MOST_FAILURES):
         if draft.command.failure is None:
@@ -78,6 +77,8 @@ def _unreadable(draft: Draft) -> Iterator[tuple[int, int]]:
 async def _retired(checker: Checker, draft: Draft) -> Draft | None:
     fault = draft.faults[0]
     for start, stop in _unreadable(draft):
+        if draft.amended.widened(start, stop) != (start, stop):
+            continue
         old, origin = draft.amended.was(start, stop), draft.amended.before(fault.at)
         gap = Gap(old, "sorry", origin, fault.heading, Result(remark=UNREADABLE))
         edit = retiring(draft.text, start, stop)

@@ -186,7 +186,9 @@ class Repairer:
         elif falsehood:
             self.note(mended.name, first, dataclasses.replace(falsehood, remark="not mended"))
         else:
-            self.unmended(mended.name, first, first.heading)
+            # A slip hides what else is wrong, and may itself have been mended.
+            reason = mended.faults[0].heading if mended.faults else first.heading
+            self.unmended(mended.name, first, reason)
 
     def unmended(self, name: str | None, error: Message, reason: object) -> None:
         self.note(name, error, Result(remark=f"not mended: {reason}"))

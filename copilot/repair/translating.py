@@ -78,14 +78,15 @@ def translations(draft: Draft) -> Iterator[Change]:
                 yield Change(Edit(start, stop, found.expand(modern)), "slip", "use Lean 4's syntax")
 
 
-def from_begin_to_end(draft: Draft) -> Edit | None:
+def from_begin_to_end(draft: Draft) -> Change | None:
     """A block of Lean 3 as a `by` block. Its commas go one by one, when Lean stops at them."""
     blanked = code(draft.text)
     block = re.compile(r"begin\b(.*?)\bend\b(?= *$)", re.S | re.M).match(blanked, draft.start)
     if not block:
         return None
-    inside = draft.text[block.start(1) : block.end(1)].rstrip()
-    return Edit(block.start(), block.end(), "by" + inside)
+    last = block.start(1) + len(draft.text[block.start(1) : block.end(1)].rstrip())
+    pieces = [Edit(block.start(), block.start(1), "by"), Edit(last, block.end(), "")]
+    return Change.of(pieces, draft.text, "slip", "replace `begin … end` with `by`")
 
 
 def other_readings(draft: Draft, start: int, stop: int) -> Iterator[Change]:

@@ -1,0 +1,219 @@
+"""Drafts, finished through the command and the server, and judged by plain `lean`."""
+
+import json
+import re
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+from editor import Editor, RequestError, apply, judge
+from test_repair import side
+
+from benchmarks.finish import statements
+
+GOALS = Path(__file__).parent / "goals"
+QUICK = ["--time", 1, "--without=model", "--without=memory", "--without=premises"]
+# `⟪old‖new⟫` is what must change.
+DRAFTS = {
+    "closers": "(a b : Nat) (h : a < b) : a ≤ b ∧ a * b = b * a := by\n  constructor\n"
+    "  · ⟪linarith [h,\n      h]‖omega⟫ -- stays\n  · ⟪ring‖grind⟫",
+    "witness": ": ∃ a b : Nat, a + b = 3 := by\n  ⟪use 1, 2‖exists 1, 2⟫",
+    "conditions": "(a : Nat) : (if a < 3 then a else 0) < 3 := by\n"
+    "  ⟪split_ifs with h‖split <;> rename_i h⟫\n  · exact h\n  · ⟪norm_num‖simp⟫",
+    "induction": "(n : Nat) : 0 + n = n := by\n"
+    "  ⟪induction' n with k ih‖induction n with | zero => ?_ | succ k ih => ?_⟫\n"
+    "  · rfl\n  · exact ⟪congr_arg‖congrArg⟫ (· + 1) ih",
+    "ascription": "(n : Nat) (h : 1 < n) : 0 < n :=\n"
+    "  Nat.pos_of_ne_zero (by ⟪linarith‖omega⟫ : n ≠ 0)",
+    "lean3": "(p q : Prop) (h : p ∧ q) : q ∧ p := ⟪begin‖by⟫\n"
+    "  ⟪cases h with hp hq,‖obtain ⟨hp, hq⟩ := h⟫ -- both\n"
+    "  ⟪split,‖constructor⟫\n  { exact hq }⟪,‖⟫\n  { exact hp }⟪\nend‖⟫",
+    "lambda": ": ∀ n : Nat, 0 + n = n := ⟪λ n, nat‖fun n => Nat⟫.zero_add n",
+    "mathlib_name": "(a b c : Int) (h : a ≤ b) (k : b ≤ c) : a ≤ c := ⟪‖Int.⟫le_trans h k",
+    "order": "(a b c : Nat) (h : a < b) (k : b ≤ c) : a < c := by\n"
+    "  exact Nat.lt_of_lt_of_le ⟪k h‖h k⟫",
+    "implicit": "(a : Nat) : a ∈ [a] := by\n  exact List.mem_cons_self⟪ a []‖⟫",
+    "tag": "(p : Prop) (h : p) : p ∧ True := by\n  constructor\n"
+    "  case ⟪fst‖left⟫ => exact h\n  case right => trivial",
+    "shifted": "(a : Nat) : ∀ b, a < b → a ≤ b := by\n  intros\n"
+    "  rename_i ⟪c ‖⟫b h\n  exact Nat.le_of_lt h",
+    "with_sorry": "(a b : Nat) (h : a < b) : a + 0 ≤ b ∧ True := by\n"
+    "  rw [⟪‖Nat.⟫add_zero]\n  refine ⟨?_, trivial⟩\n  ⟪sorry‖omega⟫",
+}
+OTHERS = """⟪lemma‖theorem⟫ easy : 1 = 1 := rfl
+
+def half (n : Nat) : Fin (n + 1) := ⟨n / 2, by ⟪linarith‖omega⟫⟩
+
+def count (i n : Nat) : Nat := if i ≤ n then count (2 * i + 1) n + 1 else 0 -- note⟪‖
+termination_by n + 1 - i⟫
+"""
+HARD = """opaque p : Nat → Prop
+theorem hard (n : Nat) (h : 0 < n) : p n ∧ 1 ≤ n ∧ True := by
+  refine ⟨?_, ?_, ?_⟩
+  · nlinarith [sq_nonneg (n - 1), h] -- -/ "
+    /- block
+       comment -/
+    exact foo "a -/ b"
+  · ⟪linarith‖omega⟫
+  · ⟪sorry‖trivial⟫
+
+theorem bold (n : Nat) : n ≤ n * n ∧ n < n + 1 := by
+  constructor
+  · have h : 1 ≤ n := by linarith
+    exact Nat.le_mul_self n
+  · ⟪linarith‖omega⟫
+
+theorem junk (n : Nat) : p n := by
+  simp only [] at at
+  more ] words
+
+def collatz (n : Nat) : Nat := if n ≤ 1 then 0 else collatz (if n % 2 = 0 then n / 2 else 3 * n + 1)
+"""
+
+
+def finished(tactful, path, text, *options):
+    path.write_bytes(text.encode())
+    done = tactful("finish", path, "--write", "--json", *options)
+    return done.returncode, json.loads(done.stdout), path.read_bytes().decode()
+
+
+@pytest.fixture(scope="module")
+def drafts(tactful, tmp_path_factory):
+    marked = "\n".join([*(f"theorem {name}_draft {it}\n" for name, it in DRAFTS.items()), OTHERS])
+    path = tmp_path_factory.mktemp("finish") / "Drafts.lean"
+    return finished(tactful, path, side(marked, 0), "--time", 30, "--without=model")
+
+
+@pytest.mark.parametrize("name", DRAFTS)
+def test_a_draft_keeps_its_outline(drafts, name):
+    assert drafts[2].split(f"theorem {name}_draft ")[1].split("\n\n")[0] == side(DRAFTS[name], 1)
+
+
+def test_lean_accepts_the_drafts_and_each_is_reported(drafts, toolchain):
+    status, report, text = drafts
+    assert (status, judge(toolchain, text)[0]) == (0, []) and text.endswith(side(OTHERS, 1))
+    assert (report["finished"], report["remaining"]) == (len(DRAFTS) + 3, 0)
+    first = report["files"][0]["declarations"][0]
+    assert (first["declaration"], first["goals"]) == ("closers_draft", [])
+    assert first["changes"][1] == "replace `ring` with `grind`"
+
+
+def test_the_shared_drafts_are_finished(tactful, toolchain, tmp_path):
+    paths = [Path(shutil.copy(path, tmp_path)) for path in GOALS.glob("draft-*.lean")]
+    assert tactful("finish", tmp_path, "--write", "--time", 60).returncode == 0 and paths
+    for path in paths:
+        old, new = (GOALS / path.name).read_text("utf-8"), path.read_text("utf-8")
+        assert judge(toolchain, new)[0] == [] and "sorry" not in new
+        assert statements(new) == statements(old)
+        assert len(set(old.split("\n")) - set(new.split("\n"))) <= 2
+
+
+def test_a_hard_branch_stays_as_it_was_and_costs_no_other(tactful, tmp_path):
+    text = side(HARD, 0).replace("\n", "\r\n")
+    status, report, after = finished(tactful, tmp_path / "A.lean", text, *QUICK)
+    assert (status, after) == (1, side(HARD, 1).replace("\n", "\r\n"))
+    hard, bold, *_ = report["files"][0]["declarations"]
+    assert [(goal["line"], goal["result"]) for goal in hard["goals"]] == [(4, "open")]
+    assert bold["counterexample"] == {"values": {"n": "0"}, "theorem": False}
+    assert "have h : 1 ≤ n" in bold["message"]
+
+
+def test_with_partial_the_file_compiles_and_the_old_text_is_kept(tactful, toolchain, tmp_path):
+    status, report, after = finished(
+        tactful, tmp_path / "A.lean", side(HARD, 0), "--partial", *QUICK
+    )
+    assert (status, report["files"][0]["errors"], judge(toolchain, after)[0]) == (1, [], [])
+    words = iter(after.split())
+    assert all(word in words for word in side(HARD, 1).split())
+    assert len(re.findall(r"\bsorry\b", after)) == report["remaining"] == 4
+
+
+def test_nothing_is_translated_where_lean_cannot_check_it(tactful, tmp_path):
+    text = "theorem t (x : Nat) : x = Nat.gone x := by\n  nlinarith [sq_nonneg x]\n"
+    status, report, after = finished(tactful, tmp_path / "A.lean", text, "--partial", *QUICK)
+    assert (status, after) == (1, text)
+    assert "Nat.gone" in report["files"][0]["declarations"][0]["message"]
+
+
+THREE = """opaque f : Nat → Nat
+axiom secret (n : Nat) : f n = 0
+namespace Mine
+theorem a : True ∧ True := by
+  constructor
+  · sorry
+  · sorry
+theorem b : f 1 = f 2 := sorry
+theorem c (n : Nat) : n ≤ n := by linarith
+"""
+
+
+@pytest.mark.parametrize(
+    ("command", "changed"),
+    [
+        ("prove A.lean:7", [7]),
+        ("prove A.lean:4:1", [6, 7]),
+        ("prove A.lean --only Mine.b --using secret", [8]),
+        ("finish A.lean:9", [9]),
+        ("finish . --only b --only c --using secret", [8, 9]),
+    ],
+)
+def test_a_line_or_a_name_selects(tactful, tmp_path, command, changed):
+    (tmp_path / "A.lean").write_text(THREE, "utf-8")
+    done = tactful(*command.split(), "--write", *QUICK, "--time", 30, cwd=tmp_path)
+    lines = zip(
+        THREE.split("\n"), (tmp_path / "A.lean").read_text("utf-8").split("\n"), strict=True
+    )
+    assert [n for n, (old, new) in enumerate(lines, 1) if old != new] == changed
+    assert done.returncode == 0, done.stderr
+
+
+@pytest.mark.parametrize(
+    ("arguments", "complaint"),
+    [
+        ("A.lean:99", "has no line 99"),
+        ("A.lean:3", "in no theorem or definition"),
+        ("A.lean --only d", "no theorem or definition named d"),
+        ("A.lean --using x;y", "is not a name"),
+        ("A.lean --build", "needs a Lake project"),
+    ],
+)
+def test_a_bad_selection_is_named(tactful, tmp_path, arguments, complaint):
+    (tmp_path / "A.lean").write_text(THREE, "utf-8")
+    done = tactful("finish", *arguments.split(), cwd=tmp_path)
+    assert done.returncode == 2 and complaint in done.stderr
+
+
+def test_one_command_gets_a_project_through_an_update(tactful, toolchain, tmp_path):
+    sources = {
+        "lakefile.toml": 'name = "p"\n[[lean_lib]]\nname = "P"\nglobs = ["P.+"]\n',
+        "lake-manifest.json": '{"version": "1.1.0", "packages": []}',
+        "P/Z.lean": "theorem z : True ∧ True := by\n  constructor\n"
+        "  case fst => trivial\n  case right => trivial\n",
+        "P/M.lean": "import P.Z\ntheorem m : True := z.1\n",
+        "P/A.lean": "import P.M\ntheorem a : True := by\n  exact m\n  rfl\n",
+        "P/Data.lean": "def n : Nat := true\n",
+        "P/User.lean": "import P.Data\n",
+    }
+    (tmp_path / "P").mkdir()
+    for name, text in sources.items():
+        (tmp_path / name).write_text(text, "utf-8")
+    done = tactful("repair", "--build", tmp_path, *QUICK, "--time", 30)
+    assert done.returncode == 1 and "Mended 2 of 3 proofs" in done.stderr
+    assert "User.lean:1:1: error: it imports P.Data, which does not build" in done.stderr
+    asking = [toolchain.lake, "build", "--no-build", "P.A"]
+    subprocess.run(asking, cwd=tmp_path, env=toolchain.environment, check=True)
+
+
+def test_the_request_gives_edits_and_what_is_left(tmp_path):
+    options = {"searchSeconds": 30, "without": ["model", "memory", "premises"]}
+    with Editor(options) as editor:
+        text, at = editor.open(tmp_path / "A.lean", "-- 𝔸‸\n" + side(HARD, 0))
+        done = editor.request("tactful/finish", {**at, "names": ["bold"], "partial": True})
+        for edit in reversed(done["edits"]):
+            text = apply(text, edit["range"], edit["newText"])
+        assert "1 ≤ n := sorry -- by linarith\n" in text and "  · linarith\n  · sorry" in text
+        ((goal,),) = (one["goals"] for one in done["declarations"])
+        assert (goal["result"], goal["range"]["start"]["line"], done["errors"]) == ("false", 13, [])
+        with pytest.raises(RequestError, match="named nope"):
+            editor.request("tactful/finish", {**at, "names": ["nope"]})
