@@ -293,7 +293,7 @@ def test_only_lean_files_under_the_folder_are_touched(agent):
         "does not exist|is not a path": ["Nope.lean", ".links/Loop.lean", "A\0.lean"],
     }
     for tool, arguments in calls.items():
-        for reason, path in ((reason, path) for reason in paths for path in paths[reason]):
+        for reason, path in ((why, path) for why in paths for path in paths[why]):
             with pytest.raises(RefusedError, match=reason):
                 agent(tool, path=str(path), **arguments)
     for folder in ("..", ".links", ".links/out"):

@@ -38,7 +38,7 @@ async def check(
         engine, path = server.engine, revision.path
         statement = await theorem_at(engine, path, revision.text, offset, whole=True)
         seconds = server.options.search_seconds
-        return statement and await check_theorem(engine, path, statement, seconds)
+        return await check_theorem(engine, path, statement, seconds) if statement else None
 
     server.stop_warming()
     with server.working(searching=True), server.reporting(token, "Checking the statement"):
