@@ -75,7 +75,11 @@ def collatz (n : Nat) : Nat := if n ≤ 1 then 0 else collatz (if n % 2 = 0 then
 def finished(tactful, path, text, *options):
     path.write_bytes(text.encode())
     done = tactful("finish", path, "--write", "--json", *options)
-    return done.returncode, json.loads(done.stdout), path.read_bytes().decode()
+    # What the search writes for `True` may vary.
+    after = re.sub(
+        r"(?<=· )(?!sorry)[\w. ]+(?=\r?\n\r?\ntheorem bold)", "trivial", path.read_bytes().decode()
+    )
+    return done.returncode, json.loads(done.stdout), after
 
 
 @pytest.fixture(scope="module")

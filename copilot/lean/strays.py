@@ -49,14 +49,11 @@ def is_within_proof(command: Command, start: int, stop: int) -> bool:
         return False
     blanked = code(text[:stop])
     for line in re.compile(r"^( *)(\S[\w']*)", re.M).finditer(blanked, line_start(text, start)):
+        word = line[2]
         # `open` and `set_option` are tactics too, but may as well begin the next command.
-        is_foreign = (
-            len(line[1]) <= margin
-            or line[2][0] in "#@"
-            or (len(line[2]) > 3 and resembles_command(line[2]))
-            or line[2] in _COMMANDS
-        )
-        if line.start(2) >= start and is_foreign:
+        is_slip = len(word) > 3 and word != "induction" and resembles_command(word)
+        is_command = is_slip or word in _COMMANDS or word[0] in "#@"
+        if line.start(2) >= start and (is_command or len(line[1]) <= margin):
             return False
     return True
 

@@ -87,6 +87,11 @@ class Fault:
         return self.message.heading
 
     @property
+    def gist(self) -> str:
+        """Its message without the numbers of metavariables, which any change shifts."""
+        return re.sub(r"\d+", "", self.message.text)
+
+    @property
     def is_unknown_name(self) -> bool:
         return bool(_UNKNOWN.match(self.heading))
 
@@ -219,13 +224,13 @@ class Draft:
         end = step.block.stop if step else self.faults[0].message.stop
         # An error in another branch that this block holds is that branch's own.
         known = Counter(
-            (edit.moved(fault.message.start), fault.heading)
+            (edit.moved(fault.message.start), fault.gist)
             for fault in self.faults[1:]
             if fault.at > end
             or fault.missing_case
             or (step and fault.step and fault.step.block is not step.block)
         )
-        return not Counter((fault.message.start, fault.heading) for fault in after.faults) - known
+        return not Counter((fault.message.start, fault.gist) for fault in after.faults) - known
 
     def is_past(self, after: "Draft", edit: Edit) -> bool:
         """Whether Lean has no complaint up to the end of an edit that closes goals."""

@@ -1,6 +1,6 @@
 """Changes to the lemma lists of `simp`, `rw`, `grind` and their kin."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from copilot.lean.syntax import ATOM, Syntax
@@ -109,11 +109,20 @@ def looser_rewrites(step: Tactic) -> Iterator[Change]:
         yield Change(edit, "step", "replace rw with simp only", True)
 
 
-async def longer_lists(draft: Draft, step: Tactic, spot: Spot, at: int) -> list[Change]:
+async def longer_lists(
+    draft: Draft, step: Tactic, spot: Spot, at: int, likely: Sequence[str]
+) -> list[Change]:
     lists = list(lemma_lists(step))
     definitions = [definition.name for definition in spot.goal.definitions]
     premises = [premise.text for premise in await spot.premises()]
-    lemmas = [*spot.facts, *definitions[:6], *premises[:8], *cited(draft)[:12], *premises[8:]]
+    lemmas = [
+        *likely,
+        *spot.facts,
+        *definitions[:6],
+        *premises[:8],
+        *cited(draft)[:12],
+        *premises[8:],
+    ]
     lemmas += [f"← {name}" for name in [*spot.facts, *premises[:12]]]
     changes = []
     for lemma in dict.fromkeys(lemmas):

@@ -27,11 +27,11 @@ from copilot.repair.lists import (
     shorter_lists,
     without_unknown,
 )
-from copilot.repair.names import as_function, renamings, successors, variants
+from copilot.repair.names import as_function, bridges, renamings, successors, variants
 from copilot.repair.patterns import renumberings, reorderings
 from copilot.repair.proving import Prover
 from copilot.repair.reading import parsed
-from copilot.repair.steps import new_steps, removals
+from copilot.repair.steps import new_steps, removals, tolerance
 from copilot.repair.survey import proofs_in_data
 from copilot.repair.translating import other_readings, with_named_cases
 from copilot.results import Result
@@ -40,6 +40,7 @@ from copilot.text import Edit
 CHECKED_AT_ONCE = 4
 # Of the time for an error: when new names, changed lists and added steps have to give way.
 SHARES = (0.3, 0.35, 0.5)
+LIST_SHARE = 0.15
 FIRST_SEARCH_SHARE = 0.2
 MOST_STRAY_LINES = 4
 MOST_ERRORS = 500
@@ -50,8 +51,14 @@ Lot = tuple[Sequence[Change], Tactic | None, float]
 
 
 class Mender:
-    def __init__(self, checker: Checker, also: Sequence[Source], *, leaves_gaps: bool) -> None:
-        """With `leaves_gaps`, what stays broken becomes a gap, and the rest is mended still."""
+    def __init__(
+        self, checker: Checker, also: Sequence[Source], helpful: Sequence[str], *, leaves_gaps: bool
+    ) -> None:
+        """With `leaves_gaps`, what stays broken becomes a gap, and the rest is mended still.
+
+        The `helpful` lemmas have mended other proofs of the file, and an update breaks many alike.
+        """
+        self._helpful = helpful
         self._checker, self._seconds, self._leaves_gaps = checker, checker.seconds, leaves_gaps
         self._prover = Prover(checker, also)
         self._tested: set[str] = set()
@@ -208,10 +215,23 @@ class Mender:
         added = case and adding(draft, fault, f"{case} => sorry")
         if added and (found := await prover.fill(draft, added, seconds / 2)):
             return found
+        if not (lead or other) and (found := await self._goal_by_goal(draft)):
+            return found
         # A step without effect may as well lack a lemma, so its removal had to wait.
         return (
             lead or other or await prover.anew(draft, max(deadline, time.monotonic() + seconds / 2))
         )
+
+    async def _goal_by_goal(self, draft: Draft) -> Draft | None:
+        """Where one tactic was to close many goals, those that it cannot close are proved apart."""
+        for change in tolerance(draft, draft.faults[0]):
+            nearest, seconds = branches(draft, draft.faults[0])[0], self._seconds
+            if found := await self._prover.branch(draft, nearest, seconds * FIRST_SEARCH_SHARE):
+                return found
+            after = await self._checker.check(draft, change)
+            if after and after.faults and (left := after.faults[0]).unfinished and left.step:
+                return await self._prover.rest(after, left.step, seconds)
+        return None
 
     async def _among(
         self, draft: Draft, lots: AsyncIterator[Lot]
@@ -219,7 +239,7 @@ class Mender:
         """The draft to go on with, if there is one, and a less likely lead."""
         lead: Draft | None = None
         async for changes, step, until in lots:
-            sure: Draft | None = None
+            sure: list[Draft] = []
             changes = [change for change in changes if self._is_telling(draft, change)]
             async for change in self._checker.screened(draft, changes, step, until):
                 if not (after := await self._checker.check(draft, change)):
@@ -229,12 +249,10 @@ class Mender:
                 if _leads_on(draft, after, change):
                     if change.kind not in _FAITHFUL and not after.faults[0].is_idle:
                         lead = lead or after
-                    elif sure:
+                    elif len(sure := [*sure, after]) == CHECKED_AT_ONCE:
                         break
-                    else:
-                        sure = after
             if sure:
-                return sure, None
+                return min(sure, key=lambda it: len(it.text) - it.faults[0].at), None
         return None, lead
 
     def _is_telling(self, draft: Draft, change: Change) -> bool:
@@ -289,8 +307,12 @@ class Mender:
         yield changes[CHECKED_AT_ONCE:], None, lists
         yield [c for step in suspects[:1] for c in looser_rewrites(step)], None, deadline
         for step in (step for step in suspects if lemma_lists(step)):
+            # Where checks are slow, the step that fails must still get its turn.
+            if step is fault.step:
+                lists = max(lists, time.monotonic() + LIST_SHARE * self._seconds)
             if time.monotonic() < lists and (spot := await checker.spot(draft, step)):
-                yield await longer_lists(draft, step, spot, fault.at), step, lists
+                likely = [*self._helpful, *await bridges(checker.engine, checker.site.scope, fault)]
+                yield await longer_lists(draft, step, spot, fault.at, likely), step, lists
         # Goals that are left want a step at the end, which is the engine's work.
         for step in () if fault.unfinished or fault.missing_case else suspects[:2]:
             if time.monotonic() < steps and (spot := await checker.spot(draft, step)):
@@ -325,6 +347,8 @@ def _leads_on(draft: Draft, after: Draft, change: Change) -> bool:
     if change.kind == "pattern":
         return len(after.faults) < len(draft.faults) and new.at > edit.moved(old.at)
     if change.kind == "translation" and edit.start <= new.at < end:
+        return False
+    if new.is_unknown_name and edit.start <= new.at < end and not change.pieces:
         return False
     if new.is_idle or new.is_unknown_name:
         is_same = new.heading == old.heading and new.at <= edit.moved(old.at) and not new.is_idle

@@ -1,13 +1,14 @@
 """What an unknown or deprecated name may be called now."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 
 from rapidfuzz import fuzz, process
 
 from copilot.engine import Engine
-from copilot.lean.names import IDENTIFIER
+from copilot.lean.names import IDENTIFIER, name_parts
 from copilot.lean.scope import Scope
 from copilot.lean.site import Message
 from copilot.lean.syntax import IDENT, Syntax
@@ -69,6 +70,17 @@ async def _by_meaning(engine: Engine, scope: Scope, name: str) -> list[str]:
     return list(filter(None, await as_written(scope, names, None)))
 
 
+async def bridges(engine: Engine, scope: Scope, fault: Fault) -> list[str]:
+    """Lemmas that speak of where a term's type differs from the one that is expected."""
+    had, _, wanted = fault.message.text.partition("has type")[2].partition("expected to have type")
+    if not wanted or not uses_index(engine):
+        return []
+    differing = Counter(IDENTIFIER.findall(had))
+    differing.subtract(IDENTIFIER.findall(wanted))
+    parts = name_parts(" ".join(name for name, count in differing.items() if count))
+    return await _by_meaning(engine, scope, "_".join(sorted(it for it in parts if len(it) > 2)[:6]))
+
+
 async def _namesakes(scope: Scope, name: str, spot: Spot | None) -> list[str]:
     """Mathlib states for all types what Lean has for each, and Lean 3 had `nat.` for `Nat.`."""
     types = [h.head for h in spot.goal.hypotheses if h.head and not h.is_proof] if spot else []
@@ -111,7 +123,8 @@ def _renamings(draft: Draft, at: int, stop: int, old: str, new: str) -> Iterator
     uses = (pattern.finditer(text, max(n.start, at), n.stop) for n in names_in(draft, at, stop))
     starts = [use.start() for found in uses for use in found] or [at]
     is_local = "." not in new + old and len(old) <= 3
-    is_certain = new.lower() == old.lower() or new.endswith(f".{old}") or ALIASES.get(old) == new
+    is_namesake = old.lower() == new.lower() or (len(old) > 4 and new.partition(".")[2] == old)
+    is_certain = is_namesake or ALIASES.get(old) == new
     likely = _likeness(old, new) >= LIKELY or is_local or is_certain
     for chosen in dict.fromkeys([tuple(starts), (at,)]):
         pieces = [Edit(start, start + len(old), new) for start in chosen]

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from copilot.engine.edits import lines_after_failure, retiring
-from copilot.lean.strays import indent
+from copilot.lean.strays import indent, is_within_proof
 from copilot.lean.tactics import blocks_in
 from copilot.lean.textual.source import code
 from copilot.repair.checker import Checker
@@ -77,7 +77,8 @@ def _unreadable(draft: Draft) -> Iterator[tuple[int, int]]:
 async def _retired(checker: Checker, draft: Draft) -> Draft | None:
     fault = draft.faults[0]
     for start, stop in _unreadable(draft):
-        if draft.amended.widened(start, stop) != (start, stop):
+        is_whole = draft.amended.widened(start, stop) == (start, stop)
+        if not is_whole or not is_within_proof(draft.command, start, stop):
             continue
         old, origin = draft.amended.was(start, stop), draft.amended.before(fault.at)
         gap = Gap(old, "sorry", origin, fault.heading, Result(remark=UNREADABLE))

@@ -10,18 +10,22 @@ from pathlib import Path
 from copilot.engine import Engine
 from copilot.engine.amended import Amended, joined, shifted
 from copilot.lean.audit import audit
+from copilot.lean.names import identifiers
 from copilot.lean.site import Message
 from copilot.lean.syntax import Command
 from copilot.lean.worker import WorkerLostError
 from copilot.propose import Source
 from copilot.repair.checker import Checker
 from copilot.repair.draft import Draft, Kind, brief, is_deprecation
+from copilot.repair.lists import cited
 from copilot.repair.mender import Mender
 from copilot.repair.spots import uses_index
 from copilot.repair.survey import NOT_IN_A_PROOF, Untouchable, survey
 from copilot.repair.termination import Terminator, is_about_termination
 from copilot.results import Result
 from copilot.text import Edit
+
+MOST_HELPFUL = 6
 
 
 @dataclass(frozen=True)
@@ -69,6 +73,7 @@ class Repairer:
         self.file = Amended(text)
         self.also: Sequence[Source] = ()
         self.repairs: list[Repair] = []
+        self._helpful: list[str] = []
 
     def is_wanted(self, offset: int) -> bool:
         return True
@@ -167,8 +172,15 @@ class Repairer:
                 if self._wait and draft.faults and uses_index(engine):
                     await engine.retrievers.at(site.scope).ready(site.scope)
                 checker, began = Checker(engine, path, site, self.seconds), time.monotonic()
-                mender = Mender(checker, self.also, leaves_gaps=self.leaves_gaps)
+                mender = Mender(checker, self.also, self._helpful, leaves_gaps=self.leaves_gaps)
                 mended = await mender.mend(draft)
+            known = identifiers(draft.text[draft.start : draft.stop])
+            brought = [
+                it
+                for it in ([] if mended.faults else cited(mended))
+                if it not in known and "." in it and " " not in it
+            ]
+            self._helpful = [*dict.fromkeys(brought + self._helpful)][:MOST_HELPFUL]
             await self.conclude(mended, first, mender.falsehood, began)
         except WorkerLostError as loss:
             self.unmended(draft.name, first, loss)

@@ -94,3 +94,18 @@ async def new_steps(draft: Draft, fault: Fault, step: Tactic, spot: Spot) -> lis
             for t in tactics
         ]
     return changes
+
+
+def tolerance(draft: Draft, fault: Fault) -> Iterator[Change]:
+    """A last tactic for many goals gets a `try`, so that each where it fails is left for later."""
+    step = fault.step
+    while step and not step.block.closes:
+        step = step.block.parent
+    if not step or fault.unfinished or step is not step.block.tactics[-1]:
+        return
+    parts = step.node.children
+    if parts[1:] and (parts[0].text == "all_goals" or parts[1].text == "<;>"):
+        last, text = parts[-1], draft.text
+        if last.start <= fault.at and "\n" not in text[last.start : last.stop]:
+            summary = f"let {brief(draft.amended.was(last.start, last.stop))} fail at some goals"
+            yield Change(Edit(last.start, last.start, "try "), "step", summary, True)
