@@ -65,7 +65,12 @@ export function fillSorries(sidecar: Sidecar, place: Place, view: LeftoversView)
 }
 
 /** With `partial`, what stays broken becomes a `sorry`. */
-export function finishFile(sidecar: Sidecar, place: Place, view: LeftoversView, partial: boolean): Promise<void> {
+export function finishFile(
+  sidecar: Sidecar,
+  place: Place,
+  view: LeftoversView,
+  partial: boolean,
+): Promise<void> {
   const { textDocument } = place.params;
   const work = withProgress(sidecar, "Finishing the file", (workDoneToken, token) =>
     sidecar.request(finishRequest, { textDocument, workDoneToken, partial }, token),

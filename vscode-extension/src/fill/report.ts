@@ -60,17 +60,27 @@ function rejection({ errors }: Changed): string {
 
 export function reportOfFilling(filled: Filled): Report {
   const { sorries, closed, errors } = filled;
-  const none = errors.length > 0 ? `${rejection(filled)}, and Tactful filled nothing.` : "This file has no sorry to fill.";
+  const none =
+    errors.length > 0
+      ? `${rejection(filled)}, and Tactful filled nothing.`
+      : "This file has no sorry to fill.";
   const success = `Tactful proved ${closed} of ${count(sorries.length, "sorry", "sorries")}.`;
-  return { summary: sorries.length > 0 ? summary(success, sorries, filled) : none, left: leftovers(sorries, filled) };
+  return {
+    summary: sorries.length > 0 ? summary(success, sorries, filled) : none,
+    left: leftovers(sorries, filled),
+  };
 }
 
 export function reportOfFinishing(done: Finished): Report {
   const { declarations, finished, errors } = done;
-  const none = errors.length > 0 ? `${rejection(done)}, outside the proofs.` : "This file has no error and no sorry.";
+  const none =
+    errors.length > 0 ? `${rejection(done)}, outside the proofs.` : "This file has no error and no sorry.";
   const success = `Tactful finished ${finished} of ${count(declarations.length, "declaration")}.`;
   const goals = declarations.flatMap((one) =>
     one.goals.length > 0 ? one.goals.map((goal) => ({ ...goal, declaration: one.declaration })) : [one],
   );
-  return { summary: declarations.length > 0 ? summary(success, declarations, done) : none, left: leftovers(goals, done) };
+  return {
+    summary: declarations.length > 0 ? summary(success, declarations, done) : none,
+    left: leftovers(goals, done),
+  };
 }
