@@ -1,6 +1,6 @@
 """Changes to the lemma lists of `simp`, `rw`, `grind` and their kin."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from copilot.lean.syntax import ATOM, Syntax
@@ -97,16 +97,33 @@ def shorter_lists(draft: Draft, step: Tactic, at: int) -> Iterator[Change]:
                 first, *rest = draft.command.tokens_in(start, stop)
                 turned = first.text in ("←", "<-")
                 edit = Edit(start, rest[0].start, "") if turned else Edit(start, start, "← ")
-                yield Change(edit, "lemmas", f"rewrite with {lemma} the other way")
+                yield Change(
+                    edit, "lemmas", f"rewrite with {lemma} the other way", start <= at < stop
+                )
 
 
-async def longer_lists(draft: Draft, step: Tactic, spot: Spot, at: int) -> list[Change]:
+def looser_rewrites(step: Tactic) -> Iterator[Change]:
+    """`simp only` also rewrites under binders, and reduces what hides the pattern."""
+    if step.keyword == "rw":
+        edit = Edit(step.start, step.start + len("rw"), "simp only")
+        yield Change(edit, "step", "replace rw with simp only", True)
+
+
+async def longer_lists(
+    draft: Draft, step: Tactic, spot: Spot, at: int, likely: Sequence[str]
+) -> list[Change]:
     lists = list(lemma_lists(step))
-    facts = [h.name for h in spot.goal.hypotheses if h.is_proof and h.name in spot.hypotheses]
     definitions = [definition.name for definition in spot.goal.definitions]
     premises = [premise.text for premise in await spot.premises()]
-    lemmas = [*facts[::-1], *definitions[:6], *premises[:8], *cited(draft)[:12], *premises[8:]]
-    lemmas += [f"← {name}" for name in [*facts[::-1], *premises[:12]]]
+    lemmas = [
+        *likely,
+        *spot.facts,
+        *definitions[:6],
+        *premises[:8],
+        *cited(draft)[:12],
+        *premises[8:],
+    ]
+    lemmas += [f"← {name}" for name in [*spot.facts, *premises[:12]]]
     changes = []
     for lemma in dict.fromkeys(lemmas):
         for found in lists:

@@ -1,25 +1,29 @@
 """What an unknown or deprecated name may be called now."""
 
-import itertools
 import re
+from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 
 from rapidfuzz import fuzz, process
 
 from copilot.engine import Engine
-from copilot.lean.names import IDENTIFIER
+from copilot.lean.names import IDENTIFIER, name_parts
 from copilot.lean.scope import Scope
 from copilot.lean.site import Message
 from copilot.lean.syntax import IDENT, Syntax
 from copilot.premises.retriever import as_written
+from copilot.repair.dialects import ALIASES
 from copilot.repair.draft import Change, Draft, Fault
 from copilot.repair.spots import Spot, uses_index
 from copilot.text import Edit
 
 MOST_SPELLINGS = 12
+MOST_VARIANTS = 4
 LIKELY = 70.0
 _LOCAL = re.compile(r"[a-z][\w']*|[A-Z][^A-Za-z]*")
 _BINDERS = ("Term.explicitBinder", "Term.implicitBinder")
+_PROJECTIONS = re.compile(r"(?<=_)([^.]+)(\.(mpr?|symm|trans|left|right))+$")
 _QUOTED = re.compile(r"`([^`\s]+)`|'(\S+)'")
 
 
@@ -57,6 +61,35 @@ async def _in_scope(engine: Engine, scope: Scope, name: str) -> list[str]:
     return list(filter(None, await as_written(scope, best, None)))
 
 
+async def _by_meaning(engine: Engine, scope: Scope, name: str) -> list[str]:
+    """A name that was made up still says in words what the lemma states."""
+    if len(words := _words(name).split()) < 2:
+        return []
+    found = await engine.retrievers.at(scope).search(scope, " ".join(words), MOST_SPELLINGS)
+    names = [premise.name for premise in found if premise.imported]
+    return list(filter(None, await as_written(scope, names, None)))
+
+
+async def bridges(engine: Engine, scope: Scope, fault: Fault) -> list[str]:
+    """Lemmas that speak of where a term's type differs from the one that is expected."""
+    had, _, wanted = fault.message.text.partition("has type")[2].partition("expected to have type")
+    if not wanted or not uses_index(engine):
+        return []
+    differing = Counter(IDENTIFIER.findall(had))
+    differing.subtract(IDENTIFIER.findall(wanted))
+    parts = name_parts(" ".join(name for name, count in differing.items() if count))
+    return await _by_meaning(engine, scope, "_".join(sorted(it for it in parts if len(it) > 2)[:6]))
+
+
+async def _namesakes(scope: Scope, name: str, spot: Spot | None) -> list[str]:
+    """Mathlib states for all types what Lean has for each, and Lean 3 had `nat.` for `Nat.`."""
+    types = [h.head for h in spot.goal.hypotheses if h.head and not h.is_proof] if spot else []
+    spaces = dict.fromkeys([*types, "Nat", "Int", "List"])
+    names = [name[0].upper() + name[1:]] if "." in name else [f"{it}.{name}" for it in spaces]
+    known = await as_written(scope, names, None) if scope.has_queries else []
+    return [new for new in [ALIASES.get(name), *known] if new]
+
+
 def _quoted(message: Message) -> list[str]:
     return [found[1] or found[2] for found in _QUOTED.finditer(message.text)]
 
@@ -68,6 +101,8 @@ def names_in(draft: Draft, start: int, stop: int) -> list[Syntax]:
 def written(draft: Draft, message: Message) -> tuple[int, str] | None:
     """The name that a message is about: where it is, and as the proof spells it."""
     quoted = next(iter(_quoted(message)), "")
+    if "nvalid field" not in message.text:
+        quoted = _PROJECTIONS.sub(r"\1", quoted)  # Lean reports all of `List.gone.mp`.
     last = quoted.rpartition(".")[2]
     for found in names_in(draft, message.start, min(message.stop + 1, draft.stop)):
         parts = found.text.split(".")
@@ -87,11 +122,14 @@ def _renamings(draft: Draft, at: int, stop: int, old: str, new: str) -> Iterator
     pattern = re.compile(rf"{prefix}{re.escape(old)}(?![\w'!?])")
     uses = (pattern.finditer(text, max(n.start, at), n.stop) for n in names_in(draft, at, stop))
     starts = [use.start() for found in uses for use in found] or [at]
-    likely = _likeness(old, new) >= LIKELY or ("." not in new + old and len(old) <= 3)
+    is_local = "." not in new + old and len(old) <= 3
+    is_namesake = old.lower() == new.lower() or (len(old) > 4 and new.partition(".")[2] == old)
+    is_certain = is_namesake or ALIASES.get(old) == new
+    likely = _likeness(old, new) >= LIKELY or is_local or is_certain
     for chosen in dict.fromkeys([tuple(starts), (at,)]):
-        between = [text[a + len(old) : b] for a, b in itertools.pairwise(chosen)]
-        edit = Edit(chosen[0], chosen[-1] + len(old), new.join(["", *between, ""]))
-        yield Change(edit, "name", f"replace {old} with {new}", likely)
+        pieces = [Edit(start, start + len(old), new) for start in chosen]
+        change = Change.of(pieces, text, "name", f"replace {old} with {new}")
+        yield replace(change, likely=likely, is_certain=is_certain)
 
 
 def successors(draft: Draft, warning: Message) -> Iterator[Change]:
@@ -105,6 +143,33 @@ def successors(draft: Draft, warning: Message) -> Iterator[Change]:
             forms.insert(0, f"{old.rpartition('.')[0]}.{parts[-1]}")  # As in `h.foo`.
         for new in dict.fromkeys(forms):
             yield from _renamings(draft, at, at, old, new)
+
+
+def as_function(draft: Draft, fault: Fault) -> Iterator[Change]:
+    """Mathlib's `h.trans` for Lean's `Nat.le_trans h`."""
+    missing = re.search(r"does not contain `(\S+)\.([^.`]+)`", fault.heading)
+    for token in names_in(draft, fault.message.start, fault.message.stop) if missing else ():
+        assert missing
+        if (subject := token.text.removesuffix(f".{missing[2]}")) != token.text:
+            new = f"{missing[1]}_{missing[2]} {subject}"
+            edit = Edit(token.start, token.stop, new)
+            yield Change(edit, "name", f"replace {token.text} with {new}", True)
+
+
+async def variants(engine: Engine, scope: Scope, draft: Draft, fault: Fault) -> list[Change]:
+    """A name that no longer fits may have left its old meaning to one with a longer name."""
+    heads = names_in(draft, fault.message.start, fault.message.stop)[:1]
+    if not heads or not uses_index(engine) or heads[0].start > fault.message.start + 1:
+        return []
+    old = heads[0].text.rpartition(".")[2]
+    _, names = await engine.retrievers.at(scope).names(scope) if len(old) > 4 else ("", [])
+    lasts = {name.rpartition(".")[2] for name in names}
+    longer = sorted((it for it in lasts if it.startswith(old) and it != old), key=len)
+    at = heads[0].stop - len(old)
+    return [
+        Change(Edit(at, heads[0].stop, new), "name", f"replace {old} with {new}", True)
+        for new in longer[:MOST_VARIANTS]
+    ]
 
 
 async def renamings(
@@ -135,8 +200,13 @@ async def renamings(
         meant = [name for name in _quoted(fault.message) if name.endswith(f".{old}")]
         for rank, new in enumerate(await _in_scope(engine, scope, next(iter(meant), old))):
             scores.setdefault(new, _likeness(old, new) - rank)
+        for rank, new in enumerate(await _by_meaning(engine, scope, old)):
+            scores[new] = _likeness(old, new) + 10 - rank
         for rank, premise in enumerate(await spot.premises() if spot else ()):
             scores[premise.text] = _likeness(old, premise.text) + 15 - rank / 4
+    if not is_field and (len(old) > 4 or old in ALIASES):
+        for rank, new in enumerate(await _namesakes(scope, old, spot)):
+            scores[new] = 300 - rank
     ranked = sorted(scores, key=scores.__getitem__, reverse=True)
     if is_field:
         ranked = [new.rpartition(".")[2] for new in ranked]
