@@ -19,8 +19,8 @@ from pathlib import Path
 
 import numpy as np
 
-from copilot.cli.search import header_for
 from copilot.engine.core import MAX_QUERY_CHARACTERS
+from copilot.engine.standalone import header_for
 from copilot.lean.names import IDENTIFIER
 from copilot.lean.scope import Scope
 from copilot.lean.textual.source import header, outside_brackets

@@ -8,6 +8,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
+from textwrap import indent
 from typing import Any
 
 from copilot.cli.command import DONE, FAILED, GOALS_REMAIN, err, out, print_json, progress
@@ -74,10 +75,15 @@ def _entries(
     return findings, [{**place(offset), "message": text} for offset, text in report.errors]
 
 
+def _said(entry: Entry) -> str:
+    message, advice = entry["message"] or "", entry["advice"]
+    return f"{message}\n{indent(advice['text'], '  ')}" if advice else message
+
+
 def _tell(path: Path, findings: list[Entry], errors: list[Entry]) -> None:
     lines = [(it["line"], it["column"], "; ".join(it.get("changes", ()))) for it in findings]
     findings = [goal for entry in findings for goal in entry.get("goals") or [entry]]
-    lines += [(entry["line"], entry["column"], entry["message"]) for entry in findings]
+    lines += [(entry["line"], entry["column"], _said(entry)) for entry in findings]
     told = {(entry["line"], entry["column"]) for entry in findings if entry.get("error")}
     for error in (error for error in errors if (error["line"], error["column"]) not in told):
         lines.append((error["line"], error["column"], f"error: {error['message']}"))

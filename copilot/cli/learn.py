@@ -100,7 +100,7 @@ async def _with_found_proofs(args: argparse.Namespace, paths: list[Path]) -> lis
 
     def on_results(path: Path, document: Document, report: Report) -> None:
         # A proof that rests on an unproved lemma may be no proof at all.
-        if edits := [f.edit for f in report.findings if f.edit and not f.result.unproved]:
+        if edits := [e for f in report.findings if not f.result.unproved for e in f.edits]:
             sources[path] = replace(sources[path], filled=document.edited(edits))
 
     await search_files(

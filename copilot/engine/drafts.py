@@ -16,7 +16,7 @@ from copilot.engine.objections import objection
 from copilot.lean.site import Site
 from copilot.lean.worker import WorkerLostError
 from copilot.propose import Source
-from copilot.results import Refutation
+from copilot.results import Advice, Refutation
 
 
 @dataclass(frozen=True)
@@ -29,6 +29,7 @@ class Draft:
     failure: str
     met_unproved: bool
     """An unproved lemma had a part in it, so it may end otherwise once that lemma is proved."""
+    advice: Advice | None
 
 
 @dataclass
@@ -76,7 +77,8 @@ class Drafter:
             seconds = time.monotonic() - began - attempt.waited
             wording = next(iter(attempt.wordings), None)
             ending = attempt.refutation, attempt.failure, attempt.met_unproved
-            self.on_draft(hole, Draft(wording, seconds, *ending))
+            advice = await self.engine.advice(attempt, self.effort)
+            self.on_draft(hole, Draft(wording, seconds, *ending, advice))
 
 
 async def _all(tasks: list[asyncio.Task[None]]) -> None:

@@ -53,7 +53,8 @@ class _Filler:
     ) -> None:
         self._wanted, self._also = wanted, also
         self._engine, self._path, self._text = engine, path, text
-        self._effort, self._on_progress = Effort(seconds, alternatives=False), on_progress
+        self._effort = Effort(seconds, alternatives=False, advises=True)
+        self._on_progress = on_progress
         self._false = Falsehoods(false_lemmas)
         self._drafts: dict[Hole, Draft] = {}
         self._fillings: dict[Hole, Filling] = {}
@@ -125,7 +126,7 @@ class _Filler:
         for hole in drafted:
             if not (draft := self._drafts[hole]).wording:
                 answer = Answer(hole, message=draft.failure, refutation=draft.refutation)
-                self._keep(command, hole, 0, answer)
+                self._keep(command, hole, 0, replace(answer, advice=draft.advice))
         for hole in holes:
             if hole not in self._fillings:
                 await self._alone(command, hole)

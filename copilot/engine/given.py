@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from copilot.errors import TactfulError
 from copilot.lean.names import IDENTIFIER
-from copilot.propose import Candidate, Situation, Source, guess, listed
+from copilot.propose import Candidate, Situation, Source, guess
 
 _USES = ("exact {}", "apply {}", "rw [{}]", "rw [← {}]", "have := @{}; grind")
 
@@ -32,6 +32,11 @@ class Given(Source):
         groups = [lemmas, *([one] for one in lemmas), [*lemmas, *situation.own_definitions]]
         tactics = [
             *(use.format(lemma) for lemma in lemmas for use in _USES),
-            *(listed(t, g) for g in groups if lemmas for t in ("simp", "simp_all", "grind +lax")),
+            *(
+                f"{t} [{', '.join(g)}]"
+                for g in groups
+                if lemmas
+                for t in ("simp", "simp_all", "grind +lax")
+            ),
         ]
         return [guess(tactic, 0.5) for tactic in dict.fromkeys(tactics)]

@@ -43,9 +43,17 @@ def _ask_lake(project: Project, modules: list[str]) -> dict[str, str | None]:
 
     Only Lake knows all that a build depends on. It compares hashes, so dates do not mislead it.
     """
+    jobs = lake_jobs(project, project.lake, modules).items()
+    return {
+        name: log if verb == "Replayed" else _FROM_CACHE.get(verb) for name, (verb, log) in jobs
+    }
+
+
+def lake_jobs(project: Project, lake: list[str], modules: list[str]) -> dict[str, tuple[str, str]]:
+    """For each module that `lake build` looked at, Lake's word for what it did, and the log."""
     while modules:
         done = subprocess.run(
-            [*project.lake, "build", "--verbose", "--no-ansi"]
+            [*lake, "build", "--verbose", "--no-ansi"]
             + ["+«" + module.replace(".", "».«") + "»" for module in modules],
             cwd=project.root,
             env=project.environment,
@@ -59,10 +67,7 @@ def _ask_lake(project: Project, modules: list[str]) -> dict[str, str | None]:
         if not unknown or unknown[1] not in modules:
             parts = _JOB.split(done.stdout)[1:]
             jobs = zip(parts[::3], parts[1::3], parts[2::3], strict=True)
-            return {
-                plain(name): log if verb == "Replayed" else _FROM_CACHE.get(verb)
-                for verb, name, log in jobs
-            }
+            return {plain(name): (verb, log) for verb, name, log in jobs}
         modules = [module for module in modules if module != unknown[1]]
     return {}
 

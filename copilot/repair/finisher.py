@@ -15,6 +15,7 @@ from copilot.lean.site import Message
 from copilot.lean.syntax import Declaration
 from copilot.project.searches import Finding, OpenGoal, Progressed
 from copilot.project.selection import unknown_lemmas
+from copilot.repair.advising import advised
 from copilot.repair.draft import Draft, brief
 from copilot.repair.gaps import closed
 from copilot.repair.repairs import Repairer
@@ -130,6 +131,7 @@ class Finisher(Repairer):
             return await super().conclude(mended, first, falsehood, began)
         if not mended.standing and not mended.gaps:
             return
+        mended = await advised(self.engine, self.path, mended, self.seconds, self.also)
         before, file = self.file.before, self.file.then(*mended.amended.edits)
         changes = tuple(change.summary for change in mended.changes)
         pieces = [_Piece(before(first.start), Result("", mended.unproved), changes=changes)]

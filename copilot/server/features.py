@@ -14,7 +14,7 @@ from copilot.lean import toolchain
 from copilot.lean.scope import Json
 from copilot.project.searches import fill, run_job
 from copilot.repair.finishing import finish_document
-from copilot.server import repairs, sorries, wire
+from copilot.server import checks, repairs, sorries, wire
 from copilot.server.builds import BuildWatch
 from copilot.server.documents import Revision
 from copilot.server.options import Options
@@ -154,8 +154,9 @@ async def code_action(params: types.CodeActionParams) -> list[types.CodeAction]:
     offset = revision.offset(params.range.start)
     versioned = _takes_versions()
     fixes, on_error = await repairs.offer(server, revision, params, versioned)
+    on_statement = await checks.offer(server, revision, params)
     answer, _ = await _answer(revision, offset, "cached" if automatic or on_error else "invoked")
-    return fixes + [
+    fixes += [
         wire.code_action(
             revision,
             wire.title(s),
@@ -165,6 +166,7 @@ async def code_action(params: types.CodeActionParams) -> list[types.CodeAction]:
         )
         for s in answer.suggestions
     ]
+    return fixes + on_statement
 
 
 @server.feature(types.CODE_ACTION_RESOLVE)
@@ -177,6 +179,17 @@ async def suggest(given: Json) -> Json:
     params = read(given, SuggestParams)
     revision, offset = _cursor(params)
     return wire.result(revision, *await _answer(revision, offset, params.mode))
+
+
+@server.feature("tactful/checkStatement")
+async def check_statement(given: Json) -> Json:
+    params = read(given, AtCursor)
+    return (await checks.check(server, *_cursor(params), params.work_done_token)).to_json()
+
+
+@server.command(checks.COMMAND)
+async def check_and_show(given: Json) -> None:
+    checks.show(server, await checks.check(server, *_cursor(read(given, AtCursor)), None))
 
 
 @server.feature("tactful/fillSorries")

@@ -210,7 +210,7 @@ class Searches:
                 revision.path,
                 revision.text,
                 where,
-                Effort(job.seconds),
+                Effort(job.seconds, advises=True),
                 nearby=False,
                 also=await self._recalled(ahead),
                 on_answer=on_answer,

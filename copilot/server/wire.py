@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from dataclasses import replace
 
 from lsprotocol import types
 
@@ -106,7 +107,7 @@ def _heading(found: Suggestion) -> str:
 
 
 def hover(revision: Revision, answer: Answer, markdown: bool) -> types.Hover | None:
-    if not answer.hole or not (answer.suggestions or answer.refutation):
+    if not answer.hole or not (answer.suggestions or answer.refutation or answer.advice):
         return None
     bold, fenced = ("**{}**".format, _fenced) if markdown else (str, str)
     parts = [bold("Counterexample"), fenced(f"-- {answer.refutation}")] if answer.refutation else []
@@ -116,6 +117,8 @@ def hover(revision: Revision, answer: Answer, markdown: bool) -> types.Hover | N
             parts += ["leaves", fenced("\n\n".join(found.goals))]
         if found.note:
             parts.append(fenced(f"-- {found.note}"))
+    if answer.advice:
+        parts += [bold("No proof was found"), fenced(str(replace(answer.advice, goals=())))]
     kind = types.MarkupKind.Markdown if markdown else types.MarkupKind.PlainText
     contents = types.MarkupContent(kind, "\n\n".join(parts))
     return types.Hover(contents, revision.range(answer.hole.start, answer.hole.stop))

@@ -1,4 +1,6 @@
 import * as vscode from "vscode";
+import { registerAgentTools } from "./agents";
+import { checkStatement } from "./check";
 import { Offers } from "./edits";
 import { LeftoversView } from "./fill/view";
 import { GhostText } from "./ghost/suggestions";
@@ -35,6 +37,7 @@ export function activate(context: vscode.ExtensionContext): void {
     fillSorries: atCursor((_, place) => fillSorries(sidecar, place, leftovers)),
     finish: atCursor((_, place) => finishFile(sidecar, place, leftovers, false)),
     finishPartly: atCursor((_, place) => finishFile(sidecar, place, leftovers, true)),
+    checkStatement: atCursor(checkStatement),
     searchPremises: () => panel.focusSearch(),
     refreshSorries: () => sorries.refresh(),
     trySorries: () => sorries.tryAll(),
@@ -54,6 +57,7 @@ export function activate(context: vscode.ExtensionContext): void {
     new GhostText(sidecar, context.extension.id),
     registerHover(sidecar, offers),
     registerStatusItem(sidecar),
+    registerAgentTools(sidecar, () => firstRun.findProgram()),
     ...Object.entries(commands).map(([name, run]) =>
       vscode.commands.registerCommand(`tactful.${name}`, async () => {
         try {

@@ -31,7 +31,7 @@ export function registerHover(sidecar: Sidecar, offers: Offers): vscode.Disposab
     async provideHover(document, position, token) {
       if (!sidecar.isRunning) return undefined;
       const place = new Place(document, position);
-      const { range, suggestions, version, counterexample, message } = await sidecar.suggest(
+      const { range, suggestions, version, counterexample, message, advice } = await sidecar.suggest(
         place,
         "cached",
         token,
@@ -51,11 +51,13 @@ export function registerHover(sidecar: Sidecar, offers: Offers): vscode.Disposab
       ];
       if (!suggestions[0]?.closes) links.push(commandLink("Prove This Goal", "tactful.prove", place));
       const footer = markdown().appendMarkdown("Tactful: ");
-      if (message && !suggestions[0]?.closes) footer.appendText(`${sentence(message)} `);
+      if (message && !advice && !suggestions[0]?.closes) footer.appendText(`${sentence(message)} `);
       return new vscode.Hover(
         [
+          ...(advice ? [markdown().appendText(`Tactful found no proof: ${advice.summary}.`)] : []),
           ...suggestions.slice(0, SUGGESTIONS_SHOWN).map((suggestion) => describe(place, suggestion)),
           footer.appendMarkdown(links.join(" &nbsp;·&nbsp; ")),
+          ...(advice ? [markdown().appendMarkdown(codeBlock(advice.text))] : []),
         ],
         hole,
       );

@@ -12,7 +12,7 @@ import type { Sidecar } from "./sidecar";
 import { messageOf, sentence, whyNothing, withoutLinks } from "./wording";
 
 /** Gives the search's answer, or nothing when the user cancelled it or changed the file. */
-async function whileUnchanged<T>(place: Place, search: Promise<T>): Promise<T | undefined> {
+export async function whileUnchanged<T>(place: Place, search: Promise<T>): Promise<T | undefined> {
   await Promise.allSettled([search]);
   if (place.isCurrent) return search;
   warnOutdated();

@@ -38,6 +38,13 @@ export interface Counterexample {
   theorem: boolean;
 }
 
+/** What a search that failed has learnt. */
+export interface Advice {
+  summary: string;
+  /** All of it, in lines. */
+  text: string;
+}
+
 export interface SearchResult {
   uri: string;
   version: number;
@@ -48,6 +55,7 @@ export interface SearchResult {
   message: string | null;
   /** Values for which the goal is false. `message` then says so. */
   counterexample: Counterexample | null;
+  advice: Advice | null;
 }
 
 export interface Finding {
@@ -55,6 +63,7 @@ export interface Finding {
   result: "proved" | "conditional" | "false" | "open";
   /** Names the unproved lemmas, the counterexample, or the reason why it is open. */
   message: string | null;
+  advice: Advice | null;
 }
 
 /** Its ranges are in the text before the edits. */

@@ -4,6 +4,7 @@ import { createInterface } from "node:readline";
 import type { Readable } from "node:stream";
 import * as vscode from "vscode";
 import * as lsp from "vscode-languageclient/node";
+import { CHECK_COMMAND, checkStatement } from "./check";
 import { APPLY_COMMAND, insert, type Offers } from "./edits";
 import { repairProof } from "./longSearches";
 import { warn } from "./notices";
@@ -209,7 +210,8 @@ export class Sidecar {
           const [edit, ...more] = action.edit?.get(document.uri) ?? [];
           if (more.length > 0) continue;
           const { title, data } = action as { title: string; data?: unknown };
-          const run = () => (edit ? insert(place, edit) : repairProof(this, place, { title, data }));
+          const fix = () => (edit ? insert(place, edit) : repairProof(this, place, { title, data }));
+          const run = action.command?.command === CHECK_COMMAND ? () => checkStatement(this, place) : fix;
           delete action.edit;
           action.command = { title, command: APPLY_COMMAND, arguments: [this.offers.add(run)] };
         }
@@ -223,7 +225,7 @@ export class Sidecar {
 
 export const SETTINGS_READ_AT_START = ["path", "searchSeconds", "proveSeconds", "disabledSources"];
 
-function readOptions(): Options {
+export function readOptions(): Options {
   const settings = vscode.workspace.getConfiguration("tactful");
   return {
     searchSeconds: settings.get("searchSeconds"),

@@ -1,7 +1,7 @@
 /** What to tell the user after a command that works through a file. */
 import type { Position } from "vscode-languageclient/node";
 import { moved } from "../positions";
-import type { Changed, Filled, Finished } from "../protocol";
+import type { Advice, Changed, Filled, Finished } from "../protocol";
 import { count } from "../wording";
 
 /** A sorry that has no real proof, or an error of Lean's. */
@@ -10,6 +10,7 @@ export interface Leftover {
   position: Position;
   declaration: string | null;
   message: string;
+  advice: Advice | null;
 }
 
 export interface Report {
@@ -23,16 +24,17 @@ const ORDER: Leftover["kind"][] = ["false", "error", "conditional", "open"];
 function leftovers(findings: Filled["sorries"], { errors, edits }: Changed): Leftover[] {
   const all = [
     ...findings,
-    ...errors.map((error) => ({ ...error, result: "error" as const, declaration: null })),
+    ...errors.map((error) => ({ ...error, result: "error" as const, declaration: null, advice: null })),
   ];
   return ORDER.flatMap((kind) =>
     all
       .filter(({ result }) => result === kind)
-      .map(({ range, declaration, message }) => ({
+      .map(({ range, declaration, message, advice }) => ({
         kind,
         position: moved(range.start, edits),
         declaration,
         message: message ?? "",
+        advice,
       })),
   );
 }

@@ -63,8 +63,8 @@ export class LeftoversView implements vscode.TreeDataProvider<Leftover>, vscode.
     const line = `line ${row.position.line + 1}`;
     const item = new vscode.TreeItem(`${word}: ${row.declaration ? `${row.declaration}, ${line}` : line}`);
     item.iconPath = iconFor(row.kind);
-    item.description = row.message.replace(/\s+/g, " ");
-    item.tooltip = row.message;
+    item.description = row.message.replace(/\s+/g, " ") + (row.advice ? ` (${row.advice.summary})` : "");
+    item.tooltip = row.advice ? `${row.message}\n${row.advice.text}` : row.message;
     item.command = { title: "Go There", command: OPEN_COMMAND, arguments: [row] };
     return item;
   }

@@ -5,6 +5,7 @@ import Lean.Meta.AbstractMVars
 import Lean.Meta.ForEachExpr
 import Lean.Meta.Tactic.Simp.Attr
 import Lean.PrettyPrinter
+import Tactful.Guard
 import Tactful.Premises.Statement
 import Tactful.Query
 
@@ -99,6 +100,7 @@ private def elaboratePattern (stx : Syntax) : MetaM AbstractMVarsResult := Term.
 private def readings (params : Json) : MetaM (Array AbstractMVarsResult) := do
   let env ← getEnv
   let .ok stx := Parser.runParserCategory env `term (← field params "pattern") | return #[]
+  unless (← (offences stx false).run').isEmpty do return #[]
   let attempt (stx : Syntax) := try pure #[← elaboratePattern stx] catch _ => pure #[]
   let plain ← attempt stx
   unless plain.isEmpty do return plain
