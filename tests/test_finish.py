@@ -27,7 +27,7 @@ DRAFTS = {
     "ascription": "(n : Nat) (h : 1 < n) : 0 < n :=\n"
     "  Nat.pos_of_ne_zero (by ⟪linarith‖omega⟫ : n ≠ 0)",
     "lean3": "(p q : Prop) (h : p ∧ q) : q ∧ p := ⟪begin‖by⟫\n"
-    "  ⟪cases h with hp hq,‖obtain ⟨hp, hq⟩ := h⟫ -- both\n"
+    "  ⟪cases h with hp hq,‖rcases h with ⟨hp, hq⟩⟫ -- both\n"
     "  ⟪split,‖constructor⟫\n  { exact hq }⟪,‖⟫\n  { exact hp }⟪\nend‖⟫",
     "lambda": ": ∀ n : Nat, 0 + n = n := ⟪λ n, nat‖fun n => Nat⟫.zero_add n",
     "mathlib_name": "(a b c : Int) (h : a ≤ b) (k : b ≤ c) : a ≤ c := ⟪‖Int.⟫le_trans h k",
@@ -131,6 +131,16 @@ def test_with_partial_the_file_compiles_and_the_old_text_is_kept(tactful, toolch
     words = iter(after.split())
     assert all(word in words for word in side(HARD, 1).split())
     assert len(re.findall(r"\bsorry\b", after)) == report["remaining"] == 4
+
+
+def test_a_false_have_outlasts_the_mending_of_an_earlier_branch(tactful, tmp_path):
+    text = (
+        "theorem t (n : Nat) : n ≤ n * n ∧ n ≤ n * n := by\n  refine ⟨?_, ?_⟩\n  · exact gone\n"
+        "  · have h : 2 ≤ n := by omega\n    exact Nat.le_mul_self n\n"
+    )
+    _, report, after = finished(tactful, tmp_path / "A.lean", text, *QUICK)
+    assert after.endswith(text.partition("gone")[2])
+    assert report["files"][0]["declarations"][0]["result"] == "false"
 
 
 def test_nothing_is_translated_where_lean_cannot_check_it(tactful, tmp_path):

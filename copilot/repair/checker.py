@@ -14,7 +14,7 @@ from copilot.engine.leaning import unproved_among
 from copilot.engine.refute import refute
 from copilot.lean.site import Site, Unproved
 from copilot.lean.tactics import Tactic
-from copilot.repair.draft import Change, Draft, Gap, overlaps
+from copilot.repair.draft import Change, Draft, Gap
 from copilot.repair.names import names_in
 from copilot.repair.spots import Spot
 from copilot.results import Refutation
@@ -44,7 +44,7 @@ class Checker:
         if text in self._tried or text == draft.text:
             return None
         self._tried.add(text)
-        if any(overlaps(change.edit, span) for one, span in draft.gaps if one.is_false_claim):
+        if not gap and draft.hides_false_claim(change.edit):
             return None
         limit = CHECK_SECONDS if change.kind == "proof" or change.likely else self.seconds
         changes = [((draft.start, draft.stop), change.edit)]

@@ -218,6 +218,9 @@ class Draft:
         kept = (it for it in self.command.sorries if not any(a <= it.start < b for a, b in spans))
         return any(start <= one.start < stop for one in kept)
 
+    def hides_false_claim(self, edit: Edit) -> bool:
+        return any(overlaps(edit, span) for gap, span in self.gaps if gap.is_false_claim)
+
     def is_settled(self, after: "Draft", edit: Edit) -> bool:
         """The first error's block checks, and the errors that are left were there before."""
         step = self.faults[0].step

@@ -1,6 +1,7 @@
 """Leaves what cannot be mended as a `sorry`, and in the end keeps the author's text for it."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from copilot.engine.amended import Amended
 from copilot.engine.edits import Span, check_edits, commented, retiring
@@ -10,7 +11,7 @@ from copilot.lean.syntax import Command
 from copilot.repair.branches import Branch, branches
 from copilot.repair.cases import adding, missing_pattern
 from copilot.repair.checker import CHECK_SECONDS, Checker
-from copilot.repair.draft import Change, Draft, Gap
+from copilot.repair.draft import Change, Draft, Fault, Gap, overlaps
 from copilot.repair.layout import appending, replacing
 from copilot.results import Result
 from copilot.text import Edit, column, line_end, line_start
@@ -18,9 +19,8 @@ from copilot.text import Edit, column, line_end, line_start
 _HOLES = ("sorry", "all_goals sorry")
 
 
-def _holes(draft: Draft, only: Branch | None) -> Iterator[tuple[Edit, str]]:
-    """Ways to end the first error, from the one that takes least away."""
-    fault = draft.faults[0]
+def _holes(draft: Draft, fault: Fault, only: Branch | None) -> Iterator[tuple[Edit, str]]:
+    """Ways to end an error, from the one that takes least away."""
     case = missing_pattern(fault)
     if not only and case and (edit := adding(draft, fault, f"{case} => sorry")):
         yield edit, "sorry"
@@ -34,15 +34,16 @@ def _holes(draft: Draft, only: Branch | None) -> Iterator[tuple[Edit, str]]:
 
 
 async def with_gap(
-    checker: Checker, draft: Draft, result: Result, false_claim: Branch | None = None
+    checker: Checker, draft: Draft, fault: Fault, result: Result, false_claim: Branch | None = None
 ) -> Draft | None:
-    fault = draft.faults[0]
     origin = draft.amended.before(fault.step.start if fault.step else fault.message.start)
-    for edit, hole in _holes(draft, false_claim):
+    for edit, hole in _holes(draft, fault, false_claim):
         old = draft.amended.was(edit.start, edit.stop)
         gap = Gap(old, hole, origin, fault.heading, result, bool(false_claim))
+        for inner in (it for it, at in draft.gaps if it.is_false_claim and overlaps(edit, at)):
+            gap = replace(inner, old=old, hole=hole)  # The counterexample must still be told.
         after = await checker.check(draft, Change(edit, "proof", ""), gap)
-        if after and draft.is_past(after, edit):
+        if after and (false_claim or draft.is_past(after, edit)):
             return after
     return None
 

@@ -1,6 +1,5 @@
 """Mends one proof: small changes first, then a new proof of as little as possible."""
 
-import itertools
 import time
 from collections.abc import AsyncIterator, Sequence
 from dataclasses import replace
@@ -10,55 +9,36 @@ from copilot.engine.holes import Hole
 from copilot.engine.refute import HOLE_SECONDS, SECONDS
 from copilot.lean.strays import continuations
 from copilot.lean.syntax import THEOREMS
-from copilot.lean.tactics import Tactic
 from copilot.propose import Source
-from copilot.repair.arguments import rearrangements
 from copilot.repair.branches import Branch, branches, claims
-from copilot.repair.cases import adding, copies, missing_pattern, retaggings
+from copilot.repair.cases import adding, missing_pattern
 from copilot.repair.checker import Checker
 from copilot.repair.dialects import PLACEHOLDER
 from copilot.repair.draft import Change, Draft, brief
 from copilot.repair.gaps import with_gap
 from copilot.repair.layout import removing
-from copilot.repair.lists import (
-    lemma_lists,
-    longer_lists,
-    looser_rewrites,
-    shorter_lists,
-    without_unknown,
-)
-from copilot.repair.names import as_function, bridges, renamings, successors, variants
-from copilot.repair.patterns import renumberings, reorderings
+from copilot.repair.names import successors
+from copilot.repair.proposals import Lot, Proposals, foreign_tactics
 from copilot.repair.proving import Prover
 from copilot.repair.reading import parsed
-from copilot.repair.steps import new_steps, removals, tolerance
+from copilot.repair.steps import tolerance
 from copilot.repair.survey import proofs_in_data
-from copilot.repair.translating import other_readings, with_named_cases
 from copilot.results import Result
 from copilot.text import Edit
 
-CHECKED_AT_ONCE = 4
-# Of the time for an error: when new names, changed lists and added steps have to give way.
-SHARES = (0.3, 0.35, 0.5)
-LIST_SHARE = 0.15
+MOST_LEADS = 4
 FIRST_SEARCH_SHARE = 0.2
 MOST_STRAY_LINES = 4
 MOST_ERRORS = 500
 _FAITHFUL = ("translation", "name", "arguments", "pattern")
-
-Lot = tuple[Sequence[Change], Tactic | None, float]
-"""Changes, the step to screen them at, and their deadline."""
 
 
 class Mender:
     def __init__(
         self, checker: Checker, also: Sequence[Source], helpful: Sequence[str], *, leaves_gaps: bool
     ) -> None:
-        """With `leaves_gaps`, what stays broken becomes a gap, and the rest is mended still.
-
-        The `helpful` lemmas have mended other proofs of the file, and an update breaks many alike.
-        """
-        self._helpful = helpful
+        """With `leaves_gaps`, what stays broken becomes a gap, and the rest is mended still."""
+        self._proposals = Proposals(checker, helpful)
         self._checker, self._seconds, self._leaves_gaps = checker, checker.seconds, leaves_gaps
         self._prover = Prover(checker, also)
         self._tested: set[str] = set()
@@ -138,10 +118,10 @@ class Mender:
         if better or not self._leaves_gaps:
             return better
         if obstacle:
-            return await with_gap(checker, draft, Result(remark=AFTER_FALSE))
+            return await with_gap(checker, draft, draft.faults[0], Result(remark=AFTER_FALSE))
         unmended = Result(remark=f"not mended: {draft.faults[0].heading}")
         result = prover.false_theorem or next(iter(prover.failures[known:]), unmended)
-        return await with_gap(checker, draft, result)
+        return await with_gap(checker, draft, draft.faults[0], result)
 
     async def _has_stray_end(self, draft: Draft) -> bool:
         """If the proof holds without its last lines, those were meant as something else."""
@@ -176,7 +156,8 @@ class Mender:
 
     async def _past_false_claim(self, draft: Draft) -> Draft | None:
         """The author must hear of a false `have`, even if the proof could do without it."""
-        for claim, proof in claims(draft, draft.faults[0]):
+        doubted = ((fault, *one) for fault in draft.faults for one in claims(draft, fault))
+        for fault, claim, proof in doubted:
             if (before := draft.text[: proof.start]) in self._tested:
                 continue
             self._tested.add(before)
@@ -187,22 +168,22 @@ class Mender:
                 if found.theorem:
                     self._prover.failures.append(result)
                 branch = Branch(proof.start, proof.stop, None)
-                return await with_gap(self._checker, draft, result, branch)
+                return await with_gap(self._checker, draft, fault, result, branch)
         return None
 
     async def _settle(self, draft: Draft, *, searches: bool) -> Draft | None:
         """A draft in which Lean gets past the first error."""
         fault, began, seconds = draft.faults[0], time.monotonic(), self._seconds
         prover, deadline = self._prover, began + seconds
-        found, lead = await self._among(draft, self._faithful_changes(draft, began))
+        found, lead = await self._among(draft, self._proposals.faithful(draft, began))
         if found or not searches:
             return found
         # The author left this goal to automation, so the steps before it are not in doubt.
-        if fault.step and _foreign_tactics(draft, fault.step):
+        if fault.step and foreign_tactics(draft, fault.step):
             nearest = branches(draft, fault)[0]
             if found := await prover.branch(draft, nearest, seconds * FIRST_SEARCH_SHARE):
                 return found
-        found, other = await self._among(draft, self._small_changes(draft, began))
+        found, other = await self._among(draft, self._proposals.small(draft, began))
         if found:
             return found
         if (
@@ -249,7 +230,7 @@ class Mender:
                 if _leads_on(draft, after, change):
                     if change.kind not in _FAITHFUL and not after.faults[0].is_idle:
                         lead = lead or after
-                    elif len(sure := [*sure, after]) == CHECKED_AT_ONCE:
+                    elif len(sure := [*sure, after]) == MOST_LEADS:
                         break
             if sure:
                 return min(sure, key=lambda it: len(it.text) - it.faults[0].at), None
@@ -259,83 +240,6 @@ class Mender:
         """Before a `sorry` any step passes, so only one that is plainly meant can be taken."""
         is_meant = self._leaves_gaps and change.likely and change.kind in _FAITHFUL
         return is_meant or change.kind == "translation" or not draft.absorbs(change.edit)
-
-    async def _faithful_changes(self, draft: Draft, began: float) -> AsyncIterator[Lot]:
-        """Those after which the proof says what its author meant."""
-        checker, fault, step = self._checker, draft.faults[0], draft.faults[0].step
-        deadline, soon = began + self._seconds, began + SHARES[0] * self._seconds
-        yield [c for warning in draft.deprecations for c in successors(draft, warning)], None, soon
-        if fault.is_unknown_name:
-            yield [*without_unknown(draft, fault), *as_function(draft, fault)], None, deadline
-            spot = await checker.spot(draft, step)
-            changes = await renamings(checker.engine, checker.site.scope, draft, fault, spot)
-            if draft.command.guessed and changes and await self._is_needless(draft, changes[0]):
-                changes = []
-            yield changes[:CHECKED_AT_ONCE], None, deadline
-            yield changes[CHECKED_AT_ONCE:], step, time.monotonic() + soon - began
-        if step and step.keyword == PLACEHOLDER and (spot := await checker.spot(draft, step)):
-            stop = step.start + len(PLACEHOLDER)
-            yield [*await with_named_cases(draft, step.start, stop, spot)], None, deadline
-        if step and step.keyword == "split" and len(step.node.tokens) == 1:
-            edit = Edit(step.start, step.stop, "constructor")  # As Lean 3 meant it.
-            yield [Change(edit, "name", "replace split with constructor", True)], None, deadline
-        for one in [step, *itertools.islice(step.earlier, 3)] if step else ():
-            for span in _foreign_tactics(draft, one):
-                yield list(other_readings(draft, *span)), None, deadline
-        if fault.is_misfit or fault.lost_tag:
-            spot = await checker.spot(draft, step)
-            yield list(retaggings(draft, fault, spot)), None, deadline
-            yield await rearrangements(draft, fault, spot), step, time.monotonic() + soon - began
-        if fault.is_misfit:
-            yield await variants(checker.engine, checker.site.scope, draft, fault), None, deadline
-        yield [*reorderings(draft, fault)], None, deadline
-        yield [*renumberings(draft, fault)], None, time.monotonic() + soon - began
-        probe = fault.missing_case and adding(draft, fault, f"{fault.missing_case} => skip")
-        if probe and (spot := await checker.spot_at(draft, probe)):
-            yield list(copies(draft, fault, spot)), None, began + SHARES[2] * self._seconds
-
-    async def _small_changes(self, draft: Draft, began: float) -> AsyncIterator[Lot]:
-        """Smallest first."""
-        checker, fault, deadline = self._checker, draft.faults[0], began + self._seconds
-        _, lists, steps = (began + share * self._seconds for share in SHARES)
-        suspects = [fault.step, *itertools.islice(fault.step.earlier, 2)] if fault.step else []
-        shorter = [c for step in suspects[:2] for c in shorter_lists(draft, step, fault.at)]
-        fewer = list(removals(draft, fault))
-        # A step that has work to do keeps as much as it can.
-        changes = [*fewer, *shorter] if fault.is_idle else [*shorter[:2], *fewer, *shorter[2:]]
-        yield changes[:CHECKED_AT_ONCE], None, deadline
-        yield changes[CHECKED_AT_ONCE:], None, lists
-        yield [c for step in suspects[:1] for c in looser_rewrites(step)], None, deadline
-        for step in (step for step in suspects if lemma_lists(step)):
-            # Where checks are slow, the step that fails must still get its turn.
-            if step is fault.step:
-                lists = max(lists, time.monotonic() + LIST_SHARE * self._seconds)
-            if time.monotonic() < lists and (spot := await checker.spot(draft, step)):
-                likely = [*self._helpful, *await bridges(checker.engine, checker.site.scope, fault)]
-                yield await longer_lists(draft, step, spot, fault.at, likely), step, lists
-        # Goals that are left want a step at the end, which is the engine's work.
-        for step in () if fault.unfinished or fault.missing_case else suspects[:2]:
-            if time.monotonic() < steps and (spot := await checker.spot(draft, step)):
-                yield await new_steps(draft, fault, step, spot), step, steps
-
-    async def _is_needless(self, draft: Draft, renaming: Change) -> bool:
-        """Without the plugin such a lemma cannot be dropped, and any name would pass for it."""
-        text = replace(renaming.edit, text="True.intro").applied_to(draft.text)
-        verdict = await self._checker.site.check(text, self._seconds)
-        return verdict is not None and not verdict.errors
-
-
-def _foreign_tactics(draft: Draft, step: Tactic) -> list[tuple[int, int]]:
-    """The ranges of the foreign tactics in a step, but not in the closed blocks inside it."""
-    spans = (span for change, span in draft.standing if change.kind == "translation")
-    inner = [b for b in draft.blocks if b.closes and step.start < b.start and b.stop <= step.stop]
-    return [
-        (start, stop)
-        for start, stop in spans
-        if start < step.stop
-        and step.start < stop
-        and not any(block.start <= start < block.stop for block in inner)
-    ]
 
 
 def _leads_on(draft: Draft, after: Draft, change: Change) -> bool:

@@ -10,7 +10,7 @@ from copilot.lean.tactics import Tactic
 from copilot.propose import Source
 from copilot.repair.branches import Branch, branches
 from copilot.repair.checker import Checker
-from copilot.repair.draft import Change, Draft, brief, overlaps
+from copilot.repair.draft import Change, Draft, brief
 from copilot.repair.layout import appending, replacing, sorries
 from copilot.repair.remnants import Remnants
 from copilot.results import Result
@@ -64,7 +64,7 @@ class Prover:
         start, tail = holes.start, len(draft.text) - holes.stop
         if (
             not may_change(draft.command, (draft.start, draft.stop), holes)
-            or any(overlaps(holes, span) for gap, span in draft.gaps if gap.is_false_claim)
+            or draft.hides_false_claim(holes)
             or self._failed.get(text, 0.0) >= seconds
         ):
             return None

@@ -20,7 +20,9 @@ from copilot.text import Edit, line_end
 
 CHECK_SECONDS = 60.0
 MOST_MEASURES = 16
-_COMPLAINT = re.compile(r"fail(ed)? to (show|prove) termination|Could not find a decreasing")
+_COMPLAINT = re.compile(
+    r"fail(ed)? to (show|prove) termination|Could not find a decreasing|.*bound in `termination_by"
+)
 _MEASURE, _PROOF = "Termination.terminationBy", "Termination.decreasingBy"
 # For each comparison, the side that a loop counts towards, and whether it may reach that.
 _BOUNDS = {"<": (2, ""), "≤": (2, " + 1"), "<=": (2, " + 1"), ">": (0, ""), "≥": (0, " + 1")}

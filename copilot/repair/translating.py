@@ -21,6 +21,7 @@ _WITH_MARK = {
 _PUNCTUATION = (
     (r"(?:λ|\bfun\b|\bassume\b)([^,]+),", r"fun\1 =>"),
     (r"\b(show\b.*), *(from|by)\b", r"\1 \2"),
+    (r"\b(show\b.*?),? +from\b", r"exact \1 from"),
     (r"\b((?:have|let)\b.*), *from\b", r"\1 :="),
     (r"\b(have\b.*), *by\b", r"\1 := by"),
     (r"\b(have\b(?:(?!:=).)*),$", r"\1 := by"),
@@ -100,7 +101,7 @@ def other_readings(draft: Draft, start: int, stop: int) -> Iterator[Change]:
 
 async def with_named_cases(draft: Draft, start: int, stop: int, spot: Spot) -> Iterator[Change]:
     """`induction' n with k ih` hands out its names in order, and only Lean knows the cases."""
-    old = draft.amended.was(start, stop)
+    old = draft.amended.was(start, stop).removesuffix(",")  # Lean 3 ends each tactic so.
     found = re.match(r"(cases|induction)'? (.*)", old, re.S)
     if not found:
         return iter(())
