@@ -46,7 +46,8 @@ async def _mend(engine: Engine, path: Path, seconds: float) -> None:
     document = read_document(path)
     repairs = await repair_file(engine, path, document.text, seconds)
     mended = document.edited(repair.edit for repair in repairs if repair.edit)
-    assert statements(Document(mended).text) == statements(document.text), path
+    if statements(Document(mended).text) != statements(document.text):
+        raise TactfulError("A STATEMENT WAS CHANGED, so the file counts as not mended")
     rewrite(path, document.raw, mended)
 
 
