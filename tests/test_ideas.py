@@ -15,6 +15,7 @@ from copilot.lean.workspace import Workspace
 from copilot.propose.conjectures import Explorer
 
 GOALS = sorted((Path(__file__).parent / "goals").glob("*.lean"))
+GOALS = [path for path in GOALS if not path.name.startswith("draft-")]
 REVERSE = """\
 def rev : List α → List α | [] => [] | x :: xs => rev xs ++ [x]
 def onto : List α → List α → List α | [], acc => acc | x :: xs, acc => onto xs (x :: acc)
