@@ -11,7 +11,7 @@ def facTimes : P → P → P | zero, r => r | succ n, r => facTimes n (mul r (su
 def triple : P → P | zero => zero | succ n => succ (succ (succ (triple n)))
 def third : P → P | succ (succ (succ n)) => succ (third n) | _ => zero
 def least : P → P → P | succ a, succ b => succ (least a b) | _, _ => zero
-def below : P → P → Bool | _, zero => false | zero, succ _ => true | succ a, succ b => below a b
+def less : P → P → Bool | _, zero => false | zero, succ _ => true | succ a, succ b => less a b
 def Even : P → Prop | zero => True | succ zero => False | succ (succ n) => Even n
 def count : List α → P | [] => zero | _ :: xs => succ (count xs)
 
@@ -21,7 +21,7 @@ example (n : P) : facTimes n (succ zero) = fac n := by sorry
 example (n : P) : triple n = add n (add n n) := by sorry
 example (n : P) : third (add (add n n) n) = n := by sorry
 example (a b : P) : least (add a b) a = a := by sorry
-example (a b : P) : below a (succ (add b a)) = true := by sorry
+example (a b : P) : less a (succ (add b a)) = true := by sorry
 example (xs : List α) : Even (count (xs.reverse ++ xs)) := by sorry
 end P
 end Peano

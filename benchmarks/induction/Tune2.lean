@@ -14,22 +14,22 @@ def isOdd : U → Bool | o => false | up o => true | up (up n) => isOdd n
 def atMost : U → U → Bool | o, _ => true | up _, o => false | up a, up b => atMost a b
 def larger : U → U → U | o, b => b | a, o => a | up a, up b => up (larger a b)
 def same : U → U → Bool | o, o => true | up a, up b => same a b | _, _ => false
-inductive Seq | done | next (x : U) (s : Seq)
-open Seq
-def join : Seq → Seq → Seq | done, t => t | next x s, t => next x (join s t)
-def size : Seq → U | done => o | next _ s => up (size s)
-def turn : Seq → Seq | done => done | next x s => join (turn s) (next x done)
-def skip : U → Seq → Seq | o, s => s | up _, done => done | up n, next _ s => skip n s
-def place (a : U) : Seq → Seq
+inductive Line | done | next (x : U) (s : Line)
+open Line
+def join : Line → Line → Line | done, t => t | next x s, t => next x (join s t)
+def size : Line → U | done => o | next _ s => up (size s)
+def turn : Line → Line | done => done | next x s => join (turn s) (next x done)
+def skip : U → Line → Line | o, s => s | up _, done => done | up n, next _ s => skip n s
+def place (a : U) : Line → Line
   | done => next a done
   | next x s => if atMost a x then next a (next x s) else next x (place a s)
-def arrange : Seq → Seq | done => done | next x s => place x (arrange s)
-def ordered : Seq → Bool
+def arrange : Line → Line | done => done | next x s => place x (arrange s)
+def ordered : Line → Bool
   | done => true
   | next _ done => true
   | next x (next y s) => atMost x y && ordered (next y s)
-def has (a : U) : Seq → Bool | done => false | next x s => same a x || has a s
-def tally (a : U) : Seq → U | done => o | next x s => if same a x then up (tally a s) else tally a s
+def has (a : U) : Line → Bool | done => false | next x s => same a x || has a s
+def tally (a : U) : Line → U | done => o | next x s => if same a x then up (tally a s) else tally a s
 
 example (a b c : U) : times a (plus b c) = plus (times a b) (times a c) := by sorry
 example (b m n : U) : power b (plus m n) = times (power b m) (power b n) := by sorry
@@ -40,13 +40,13 @@ example (a b : U) : isOdd (plus (plus a b) a) = isOdd b := by sorry
 example (a b : U) : minus (plus a b) b = a := by sorry
 example (a b : U) : atMost (larger a b) (plus a b) = true := by sorry
 example (a : U) : plus a (plus a (up a)) = up (plus (plus a a) a) := by sorry
-example (s t : Seq) : halve (size (join (turn s) t)) = halve (size (join t s)) := by sorry
-example (s : Seq) : isOdd (size (join s (turn s))) = false := by sorry
-example (s t : Seq) : turn (join (turn t) s) = join (turn s) t := by sorry
-example (m n : U) (s : Seq) : skip m (skip (up n) s) = skip n (skip (up m) s) := by sorry
-example (s t : Seq) : ordered (arrange (join s t)) = true := by sorry
-example (a : U) (s : Seq) (h : has a s = true) : has a (arrange (turn s)) = true := by sorry
-example (a : U) (s : Seq) : tally a (arrange (turn s)) = tally a s := by sorry
+example (s t : Line) : halve (size (join (turn s) t)) = halve (size (join t s)) := by sorry
+example (s : Line) : isOdd (size (join s (turn s))) = false := by sorry
+example (s t : Line) : turn (join (turn t) s) = join (turn s) t := by sorry
+example (m n : U) (s : Line) : skip m (skip (up n) s) = skip n (skip (up m) s) := by sorry
+example (s t : Line) : ordered (arrange (join s t)) = true := by sorry
+example (a : U) (s : Line) (h : has a s = true) : has a (arrange (turn s)) = true := by sorry
+example (a : U) (s : Line) : tally a (arrange (turn s)) = tally a s := by sorry
 end Unary
 
 namespace Lists
