@@ -52,7 +52,9 @@ class Inductions:
         return Inductions(self.subjects | _named_in(step.candidate.tactic))
 
     def repeats(self, step: Step) -> bool:
-        return not self.subjects.isdisjoint(_named_in(step.candidate.tactic))
+        # The cases of a function are those of its induction, without the hypotheses.
+        tactic = re.sub(r"^fun_cases\b", "fun_induction", step.candidate.tactic)
+        return not self.subjects.isdisjoint(_named_in(tactic))
 
     def recur_in(self, step: Step) -> bool:
         """Whether the proof that begins with a step does any induction inside itself."""

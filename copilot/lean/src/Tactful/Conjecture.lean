@@ -1,135 +1,14 @@
-import Lean.Meta.Eqns
-import Lean.Meta.Match.MatcherInfo
-import Lean.Meta.Tactic.Util
 import Lean.Util.ReplaceLevel
-import Tactful.Query
-import Tactful.Values
+import Tactful.Signature
 
 /-!
-What Python needs to guess lemmas: the functions of a goal, the values of terms made of them, and the
-text of such terms. Terms are reduced, not compiled, so no code is run and any step can be cancelled.
+What Python needs to guess lemmas: the values of terms over a signature, and the text of such terms.
+Terms are reduced, not compiled, so no code is run and any step can be cancelled.
 -/
 
 open Lean Meta
 
 namespace Tactful
-
-/-- A constant with its types and instances filled in, as a function of its remaining arguments. -/
-private structure Symbol where
-  function : Expr
-  constant : Name
-  arguments : Array Expr
-  result : Expr
-  deriving Inhabited
-
-private structure Signature where
-  symbols : Array Symbol := #[]
-  /-- `(f, i, g)` says that `g` stands at the head of the `i`th argument of `f`. -/
-  nested : Array (Nat × Nat × Nat) := #[]
-  /-- `(f, g)` says that `g` occurs in the definition of `f`. -/
-  calls : Array (Nat × Nat) := #[]
-
-private def isData (type : Expr) : MetaM Bool := do
-  if type.isProp then return true
-  return !type.hasLooseBVars && !type.isSort && !(← whnfD type).isForall && !(← isProp type)
-
-/-- The symbol at the head of a term, and the places of its arguments. -/
-private def symbolOf (e : Expr) : MetaM (Option (Symbol × Array Nat)) := do
-  let head@(.const name _) := e.getAppFn | return none
-  if (← isMatcher name) || [``ite, ``dite, ``cond, ``Decidable.decide].contains name then return none
-  let mut (type, applied) := (← inferType head, head)
-  let mut (arguments, places) := (#[], #[])
-  let mut filled := #[]
-  for h : i in [:e.getAppArgs.size] do
-    let argument := e.getAppArgs[i]
-    let .forallE _ domain rest info ← if type.isForall then pure type else whnfD type | return none
-    let domain := domain.cleanupAnnotations
-    if info.isExplicit && !rest.hasLooseBVars && e.nat?.isNone && (← isData domain) then
-      arguments := arguments.push domain
-      places := places.push i
-    else if argument.hasLooseBVars || (← isProp domain) then return none
-    filled := filled.push argument
-    type := rest.instantiate1 argument
-  let result := type.cleanupAnnotations
-  unless (← isData result) && (← isClass? result).isNone do return none
-  for (argument, i) in filled.zipIdx do
-    applied := applied.app ((places.idxOf? i).elim argument fun k => .bvar (places.size - 1 - k))
-  let function := arguments.foldr (Expr.lam `x · · .default) applied
-  return some ({ function, constant := name, arguments, result }, places)
-
-private abbrev CollectM := StateRefT Signature MetaM
-
-mutual
-/-- Gives the number of the term's own symbol. `inside` is the function whose definition this is. -/
-private partial def collect (inside : Option Nat) (e : Expr) : CollectM (Option Nat) := do
-  match e.cleanupAnnotations with
-  | .lam _ _ body _ | .proj _ _ body => discard (collect inside body); return none
-  | .forallE _ a b _ | .letE _ _ a b _ => discard (collect inside a); discard (collect inside b); return none
-  | e =>
-    let some (symbol, places) ← symbolOf e
-      | unless ← e.getAppFn.constName?.elim (pure false) (isInstance ·) do
-          e.getAppArgs.forM (discard <| collect inside ·)
-        return none
-    let some number ← enter symbol | return none
-    if let some outer := inside then modify fun s => { s with calls := s.calls.push (outer, number) }
-    for (place, i) in places.zipIdx do
-      if let some inner ← collect inside e.getAppArgs[place]! then
-        if inside.isNone then modify fun s => { s with nested := s.nested.push (number, i, inner) }
-    return number
-
-private partial def enter (symbol : Symbol) : CollectM (Option Nat) := do
-  let known := (← get).symbols
-  if let some number := known.findIdx? (·.function == symbol.function) then return number
-  if known.size ≥ 40 then return none
-  modify fun s => { s with symbols := s.symbols.push symbol }
-  if (← isOfProject symbol.constant) && (← getConstInfo symbol.constant) matches .defnInfo _ then
-    lambdaTelescope symbol.function fun variables call => do
-      let some equation ← getUnfoldEqnFor? symbol.constant (nonRec := true) | return
-      let type := (← getConstVal equation).instantiateTypeLevelParams call.getAppFn.constLevels!
-      if type.getForallArity > call.getAppNumArgs then return
-      let body := (← instantiateForall type (call.getAppArgs.take type.getForallArity)).appArg!
-      discard (collect known.size (body.abstract variables))
-  return known.size
-end
-
-private def typesOf (symbols : Array Symbol) : Array Expr :=
-  (symbols.flatMap fun symbol => symbol.arguments.push symbol.result).toList.eraseDups.toArray
-
-private def signatureOf (goal : MVarId) : MetaM Signature := Prod.snd <$> StateRefT'.run (s := {}) do
-  discard (collect none (← instantiateMVars (← goal.getType)))
-  for decl in ← getLCtx do
-    if !decl.isImplementationDetail && (← isProp decl.type) then
-      discard (collect none (← instantiateMVars decl.type))
-  for type in typesOf (← get).symbols do
-    let .const name levels := type.getAppFn | continue
-    let .inductInfo info ← getConstInfo name | continue
-    if name == ``Nat || name == ``Int then
-      let x ← mkNumeral type 1
-      for term in [← mkAdd x x, ← mkNumeral type 0] do discard (collect none term)
-    else if info.numIndices == 0 && (info.isRec || name == ``Option) then
-      for constructor in info.ctors do
-        let constructor := mkAppN (.const constructor levels) type.getAppArgs
-        forallTelescope (← inferType constructor) fun fields _ =>
-          discard (collect none ((mkAppN constructor fields).abstract fields))
-      if name == ``List then withLocalDeclD `x type fun x => do
-        discard (collect none ((← mkAppM ``HAppend.hAppend #[x, x]).abstract #[x]))
-  if (← get).symbols.any (fun it => it.result.isProp && it.constant != ``Eq) then
-    for connective in [mkOr, mkAnd] do discard (collect none (connective (.bvar 0) (.bvar 0)))
-
-initialize registerQuery "signature" fun _ goal? => do
-  let some goal := goal? | throwError "no goal"
-  let { symbols, nested, calls } ← signatureOf goal
-  let types := typesOf symbols
-  let symbols ← symbols.mapM fun symbol => do
-    let info ← getConstInfo symbol.constant
-    return Json.mkObj [
-      ("constant", toString (privateToUserName symbol.constant)),
-      ("arguments", toJson (symbol.arguments.map types.idxOf)), ("result", toJson (types.idxOf symbol.result)),
-      ("own", (← isOfProject symbol.constant) && !info.isCtor),
-      ("constructs", info.isCtor || symbol.arguments.isEmpty)]
-  return Json.mkObj [
-    ("types", toJson (← types.mapM fun type => return (← ppExpr type).pretty (width := 100000))),
-    ("symbols", .arr symbols), ("calls", toJson calls), ("nested", toJson (nested.map fun (f, i, g) => #[f, i, g]))]
 
 /-- Puts `Nat` for the goal's types, and instances and values for its other variables. -/
 private def world : SampleM (Expr → Expr) := do
@@ -146,86 +25,185 @@ private def world : SampleM (Expr → Expr) := do
     if let some value := value? then (variables, values) := (variables.push decl.toExpr, values.push value)
   return ground variables values
 
-/-- A proposition's value is a Boolean. -/
-private partial def onValues (function : Expr) (variables : Array Expr := #[]) : MetaM Expr := do
-  match function with
-  | .lam name type body _ =>
-    withLocalDeclD name (if type.isProp then mkConst ``Bool else type) fun x => do
-      onValues (body.instantiate1 (← (if type.isProp then mkEq x (toExpr true) else pure x))) (variables.push x)
-  | body =>
-    if ← isProp body then mkLambdaFVars variables (← mkDecide body) else mkLambdaFVars variables body
+/--
+Whether reducing a term may shift to the left without a bound, in any definition that it rests on.
+Lean limits the exponent of a power, but a shift by a large number ends its process.
+-/
+private def mayShift (signature : IO.Ref Signature) (term : Expr) : MetaM Bool := do
+  let bounded := [``UInt8, ``UInt16, ``UInt32, ``UInt64].map (· ++ `shiftLeft)
+  let mut (seen, waiting) := ((← signature.get).harmless, term.getUsedConstants)
+  while !waiting.isEmpty do
+    let name := waiting.back!
+    waiting := waiting.pop
+    if name == ``Nat.shiftLeft then return true
+    if seen.contains name || bounded.contains name then continue
+    seen := seen.insert name
+    match ← getConstInfo name with
+    | .defnInfo info => waiting := waiting ++ info.value.getUsedConstants
+    | .inductInfo info => waiting := waiting ++ info.ctors.toArray
+    | .ctorInfo info => waiting := waiting ++ info.type.getUsedConstants
+    | _ => pure ()
+  signature.modify ({ · with harmless := seen })
+  return false
 
-/-- A term as constructors and numbers. It fails on one that is stuck or large. -/
-private partial def normal (e : Expr) : StateRefT Nat MetaM Expr := do
-  if (← modifyGet fun size => (size, size + 1)) > 120 then throwError "too large"
-  let e ← withTransparency .all (whnf e)
-  if e.isLit || e.isConstOf ``Nat.zero then return if e.isLit then e else mkRawNatLit 0
-  let .const head _ := e.getAppFn | throwError "stuck"
-  let info ← getConstInfoCtor head
-  let mut value := mkAppN e.getAppFn (e.getAppArgs.take info.numParams)
-  for field in e.getAppArgs.extract info.numParams do
-    value := value.app (← (if field.isLit || (← isProof field) then pure field else normal field))
-  if let .app (.const ``Nat.succ _) (.lit (.natVal n)) := value then return mkRawNatLit (n + 1)
+private abbrev ValueM := ReaderT (IO.Ref Signature) MetaM
+
+private def keep (term : Expr) (value : Option Expr) : ValueM Unit := do
+  (← read).modify fun s => { s with values := s.values.insert term value }
+
+/--
+A term as constructors and numbers. It fails on one that is stuck or large. Arguments are worked out
+first and each result is kept, so most calls take one step and then meet a call that is known.
+-/
+private partial def normal (e : Expr) : ValueM Expr := withIncRecDepth do
+  if e.isLit then return e
+  if let some known := (← (← read).get).values[e]? then return ← known.getDM (throwError "no value")
+  let env ← getEnv
+  let isBuilt (e : Expr) := (e.getAppFn.constName?.bind env.find?).any (·.isCtor)
+  let withValues (e : Expr) : ValueM Expr := do
+    let parameters := (← getFunInfoNArgs e.getAppFn e.getAppNumArgs).paramInfo
+    return mkAppN e.getAppFn <| ← e.getAppArgs.mapIdxM fun i argument => do
+      let isData := !argument.isLambda && parameters[i]?.any fun it => it.isExplicit && !it.isProp && !it.hasFwdDeps
+      if isData then try normal argument catch _ => pure argument else pure argument
+  let name := e.getAppFn.constName?.getD .anonymous
+  let value ← if isBuilt e then
+      let value ← withValues e
+      unless ← (value.getAppArgs.extract (← getConstInfoCtor name).numParams).allM fun field =>
+        pure (field.isLit || isBuilt field) <||> isProof field do throwError "stuck"
+      pure <| match value with
+        | .const ``Nat.zero _ => mkRawNatLit 0
+        | .app (.const ``Nat.succ _) (.lit (.natVal n)) => mkRawNatLit (n + 1)
+        | _ => value
+    else
+      let isLazy := name.isAnonymous || [``ite, ``dite, ``cond, ``and, ``or].contains name || (← isMatcher name)
+      let call ← if isLazy then pure e else withValues e
+      if call != e then normal call else
+        let body? ← if env.contains (name ++ `_sunfold) then unfoldDefinition? e else pure none
+        let next ← body?.getDM do
+          if name == ``ite && e.getAppNumArgs == 5 then
+            let isMet := (← normal (mkApp2 (mkConst ``Decidable.decide) (e.getArg! 1) (e.getArg! 2))).isConstOf ``Bool.true
+            return e.getArg! (if isMet then 3 else 4)
+          withTransparency .all (whnf e)
+        if next == e then throwError "stuck" else normal next.headBeta
+  if value.approxDepth > 40 || value.rawNatLit?.any (· > 2 ^ 64) then throwError "too large"
+  keep e value
   return value
 
-/-- A row is `[symbol, earlier rows...]`, or `[-1, type, number]` for a variable. -/
+/-- The Boolean function that decides a predicate. It is looked for once. -/
+private def decider (predicate : Expr) : ValueM (Option Expr) := do
+  if let some known := (← (← read).get).values[predicate]? then return known
+  let found ← withCurrHeartbeats <| lambdaTelescope predicate fun variables p => do
+    let some found ← synthInstance? (mkApp (mkConst ``Decidable) p) | return none
+    if found.getUsedConstants.contains ``Classical.propDecidable then return none
+    some <$> mkLambdaFVars variables (mkApp2 (mkConst ``Decidable.decide) p found)
+  keep predicate found
+  return found
+
+/-- Whether a proposition about values holds. Nothing rests on the answer, so it needs no proof. -/
+private partial def holds (p : Expr) : ValueM Bool := withIncRecDepth do
+  let p ← whnfCore p.cleanupAnnotations
+  match_expr p with
+  | True => return true
+  | False => return false
+  | Not a => not <$> holds a
+  | And a b => holds a <&&> holds b
+  | Or a b => holds a <||> holds b
+  | Iff a b => return (← holds a) == (← holds b)
+  | Eq type a b => if type.isProp then holds (mkIff a b) else return (← normal a) == (← normal b)
+  | _ =>
+    if p.isArrow then return ← not <$> holds p.bindingDomain! <||> holds p.bindingBody!
+    if let .forallE _ _ (.forallE _ bound _ _) _ := p then
+      if bound.isAppOfArity ``Membership.mem 5 && bound.appArg! == .bvar 0 then
+        if let some (_, items) := (← normal (bound.getArg! 3)).listLit? then
+          return ← items.allM fun item => holds (p.bindingBody!.instantiate1 item).bindingBody!
+    let head := p.getAppFn.constName?
+    unless ← head.elim (pure false) (isOfProject ·) do
+      let (predicate, data) := (← apart p).getD (p, #[])
+      if let some test ← decider predicate then
+        return (← normal (test.beta (← data.mapM normal))).isConstOf ``Bool.true
+    if let some (.inductInfo info) := head.bind (← getEnv).find? then
+      return ← info.ctors.anyM fun rule => do
+        let (fields, _, result) ← forallMetaTelescope (← inferType (.const rule p.getAppFn.constLevels!))
+        isDefEq result p <&&> fields.allM fun field => do
+          let premise ← instantiateMVars (← inferType field)
+          unless ← isProp premise do return true
+          if premise.hasMVar then throwError "a rule has a value to guess" else holds premise
+    let some unfolded ← withTransparency .all (unfoldDefinition? p) | throwError "stuck"
+    holds unfolded
+
+private def valueOf (term : Expr) (isClaim : Bool) : ValueM Expr := do
+  match_expr term with
+  | ite _ c _ a b => return if ← holds c then a else b
+  | Decidable.decide c _ => toExpr <$> holds c
+  | _ => if isClaim then toExpr <$> holds term else normal term
+
+/-- The number of a value. It is 0 for false and 1 for true, be they propositions or Booleans. -/
+private def numbered (value : Expr) : ValueM Nat := do
+  if [``Bool.false, ``False].any value.isConstOf then return 0
+  if [``Bool.true, ``True].any value.isConstOf then return 1
+  (← read).modifyGet fun s => match s.numbers[value]? with
+    | some number => (number, s)
+    | none => (s.numbered.size + 2,
+      { s with numbers := s.numbers.insert value (s.numbered.size + 2), numbered := s.numbered.push value })
+
+/-- `[symbol, world, values...]` asks for a call, and `[-1, world, type, size, seed]` for a sample. -/
+private def answer (question : Array Int) : ValueM Nat := do
+  let signature ← read
+  let { worlds, types, symbols, .. } ← signature.get
+  let given := (question.extract 2).map (·.toNat)
+  let ground := worlds.getD question[1]!.toNat id
+  if question[0]! < 0 then
+    let value ← (sample #[] given[1]! (ground types[given[0]!]!)).run' (mkStdGen given[2]!)
+    return ← numbered (← (if types[given[0]!]!.isProp then pure value else normal value))
+  let symbol := symbols[question[0]!.toNat]!
+  let key := (question[0]!, question[1]!)
+  let function ← (← signature.get).functions[key]?.getDM do
+    let function := if ← mayShift signature (ground symbol.function) then none else some (ground symbol.function)
+    signature.modifyGet fun s => (function, { s with functions := s.functions.insert key function })
+  let some function := function | throwError "a shift"
+  let arguments ← (given.zip symbol.arguments).mapM fun (number, type) => do
+    if number ≥ 2 then return (← signature.get).numbered[number - 2]!
+    return if types[type]!.isProp then mkConst (if number == 1 then ``True else ``False) else toExpr (number == 1)
+  numbered (← withCurrHeartbeats (valueOf (function.beta arguments) types[symbol.result]!.isProp))
+
 private def rowsOf (params : Json) : MetaM (Array (Array Int)) :=
   ofExcept (params.getObjValAs? _ "rows")
 
-/- For each test, the value of each row as a hash: 0 for false, 1 for true, and null if there is none. -/
-initialize registerQuery "evaluate" fun params goal? => do
-  let some goal := goal? | throwError "no goal"
-  let { symbols, .. } ← signatureOf goal
-  let (rows, tests) := (← rowsOf params, ← ofExcept (params.getObjValAs? (Array Nat) "tests"))
-  let attempt (x : MetaM Expr) : MetaM (Option Expr) := tryCatchRuntimeEx (some <$> x) fun _ => pure none
-  let worlds ← (Array.range 4).mapM fun seed => world.run' (mkStdGen (7919 * seed + 104729))
-  let functions ← IO.mkRef ({} : ExprMap (Option Expr))
-  let functionOf (term : Expr) : MetaM (Option Expr) := do
-    if let some function := (← functions.get)[term]? then return function
-    let function ← attempt (onValues term)
-    functions.modify (·.insert term function)
-    return function
-  let known ← IO.mkRef ({} : ExprMap (Option Expr))
-  let valueOf (term : Expr) : MetaM (Option Expr) := do
-    if let some value := (← known.get)[term]? then return value
+/- For each row, the number of its value, or null if it has none or takes too long. -/
+initialize registerQuery "evaluate" fun params _ => do
+  -- A table that threads share is copied at each change, so the work is done on one of its own.
+  let shared ← signatureIn params
+  let signature ← IO.mkRef (← shared.get)
+  if (← signature.get).worlds.isEmpty then
+    let count ← ofExcept (params.getObjValAs? Nat "worlds")
+    let worlds ← (Array.range count).mapM fun seed => world.run' (mkStdGen (7919 * seed + 104729))
+    signature.modify ({ · with worlds })
+  let answers ← withTheReader Core.Context ({ · with maxHeartbeats := 100000 }) <| (← rowsOf params).mapM fun row => do
     Core.checkInterrupted
-    let value ← attempt (withCurrHeartbeats <| withTheReader Core.Context ({ · with maxHeartbeats := 60000 }) <|
-      (normal term).run' 0)
-    known.modify (·.insert term value)
-    return value
-  toJson <$> tests.mapM fun test => do
-    let ground := worlds.getD (test % 4) id
-    let types := (typesOf symbols).map ground
-    let functions ← symbols.mapM (functionOf <| ground ·.function)
-    let mut values : Array (Option Expr) := #[]
-    for row in rows do
-      let term ← if row[0]! < 0 then
-          let seed := (hash (test, row[1]!, row[2]!)).toNat % 2000000000
-          attempt ((sample #[] (2 + test % 3 + test / 12) types[row[1]!.toNat]!).run' (mkStdGen seed))
-        else pure do return (← functions[row[0]!.toNat]!).beta (← (row.extract 1).mapM (values[·.toNat]!))
-      values := values.push (← term.bindM valueOf)
-    return values.map (·.map fun value =>
-      if value.isConstOf ``Bool.false then 0 else if value.isConstOf ``Bool.true then 1 else 2 + (hash value).toNat % 2 ^ 48)
+    tryCatchRuntimeEx (withCurrHeartbeats <| some <$> answer row signature) fun _ => pure none
+  shared.set (← signature.get)
+  return toJson answers
 
-/- The text of the last row, or of the equation between two, with `names` for the variables in their order. -/
-initialize registerQuery "write" fun params goal? => do
-  let some goal := goal? | throwError "no goal"
-  let { symbols, .. } ← signatureOf goal
+/- The text of each literal, with `names` for the variables in their order. -/
+initialize registerQuery "write" fun params _ => do
+  let { symbols, types, .. } ← (← signatureIn params).get
   let (rows, names) := (← rowsOf params, ← ofExcept (params.getObjValAs? (Array String) "names"))
-  let wanted ← ofExcept (params.getObjValAs? (Array (Array Nat)) "claims")
+  let wanted ← ofExcept (params.getObjValAs? (Array (Array Nat × Bool)) "literals")
   let variables := (rows.filter (·[0]! < 0)).zipWith (bs := names) fun row name =>
-    (Name.mkSimple name, fun _ => pure (typesOf symbols)[row[1]!.toNat]!)
+    (Name.mkSimple name, fun _ => pure types[row[1]!.toNat]!)
   withLocalDeclsD variables fun variables => do
     let mut (terms, used) := (#[], 0)
     for row in rows do
       if row[0]! < 0 then (terms, used) := (terms.push variables[used]!, used + 1)
       else terms := terms.push (symbols[row[0]!.toNat]!.function.beta ((row.extract 1).map (terms[·.toNat]!)))
-    toJson <$> wanted.mapM fun sides => do
+    toJson <$> wanted.mapM fun (sides, holds) => do
       let left := terms[sides[0]!]!
-      let isClaim ← isProp left
-      let claim ← match sides[1]? with
-        | some right => if isClaim then pure (mkIff left terms[right]!) else mkEq left terms[right]!
-        | none => if isClaim then pure left else mkEq left (toExpr true)
+      let signed (claim : Expr) := if holds then claim else mkNot claim
+      let claim ← match sides[1]?.map (terms[·]!), ← isProp left with
+        | some right, true => pure (signed (mkIff left right))
+        | some right, false => if holds then mkEq left right else mkAppM ``Ne #[left, right]
+        | none, true => pure (signed left)
+        | none, false => mkEq left (toExpr holds)
       return (← ppExpr claim).pretty (width := 100000)
 
 end Tactful
