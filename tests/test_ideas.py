@@ -96,7 +96,7 @@ def test_a_lemma_is_named_and_only_the_needed_one_is_kept(tactful, toolchain, tm
     path = tmp_path / "A.lean"
     path.write_text(f"{REVERSE}example (xs : List α) : rev (rev xs) = xs := by\n  sorry\n", "utf-8")
     text = proved(tactful, toolchain, path)
-    assert "have rev_append (ys " in text
+    assert "have rev_eq (ys : List α) : rev ys = ys.reverse := by" in text
     assert text.count("have ") == 1
 
 

@@ -68,7 +68,7 @@ theorem Nat.far (a b c : Nat) (hc : c = 1) : ∀ k, a + k < b → a < b + c := b
     "with an instance, and a name that a later theorem has": (
         """\
 variable {β : Type}
-theorem one [DecidableEq β] [Inhabited Nat] (x : β) : [x].count x = 1 := by
+theorem one [DecidableEq β] {γ : Type} [Inhabited γ] (x : β) : [x].count x = 1 := by
   have ‸counted : [x].count x = 1 := by simp
   exact counted
 theorem counted : True := trivial
@@ -77,7 +77,7 @@ theorem counted : True := trivial
 variable {β : Type}
 theorem one_counted [DecidableEq β] (x : β) : [x].count x = 1 := by simp
 
-theorem one [DecidableEq β] [Inhabited Nat] (x : β) : [x].count x = 1 := by
+theorem one [DecidableEq β] {γ : Type} [Inhabited γ] (x : β) : [x].count x = 1 := by
   have counted := one_counted (β := β) x
   exact counted
 theorem counted : True := trivial

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 from copilot.engine.script import Proof
-from copilot.lean.clauses import Expression, Reading, Variable, calls_in
+from copilot.lean.clauses import Expression, Reading, Symbol, Variable, calls_in
 from copilot.lean.goals import Goal
 from copilot.lean.signature import Signature
 from copilot.lean.site import Site, Subgoal
@@ -18,6 +18,8 @@ from copilot.propose.schemes import Schemes
 logger = logging.getLogger(__name__)
 
 STEP_SECONDS = 0.5
+# After this long, an attempt tries no further induction.
+ATTEMPT_SECONDS = 0.6
 MOST_INDUCTIONS = 3
 MOST_STUCK_CASES = 3
 MOST_BRANCHES = 4
@@ -35,6 +37,8 @@ class Setting:
     """The hypotheses that are no part of the claim."""
     loops: bool = False
     """There are other lemmas too, which `simp_all` would use all the same."""
+    replaced: frozenset[Symbol] = frozenset()
+    """The functions that a lemma rewrites away, so that to unfold them is of no use."""
 
 
 @dataclass
@@ -117,6 +121,9 @@ class Prover:
         )
         defined = [it.written for it in behind if not it.has_rules]
         own = [*dict.fromkeys([*(it.name for it in goal.own_definitions), *defined])]
+        gone = {it.written for it in setting.replaced}
+        gone -= {it.written for it in behind if it not in setting.replaced}
+        own = [name for name in own if name not in gone]
         predicates = [it.written for it in behind if it.has_rules]
         patterns = await self.taken_by_grind(setting.subgoal, [*own, *predicates])
         return {"own": own, "lemmas": setting.rewrites, "patterns": patterns}
@@ -185,12 +192,12 @@ class Prover:
         self, setting: Setting, *, hasty: bool = False, direct: bool = False
     ) -> Verdict:
         """A hasty attempt only simplifies. A `direct` one first tries hard without induction."""
-        subgoal = setting.subgoal
+        subgoal, began = setting.subgoal, time.monotonic()
         goal = await self._site.describe(subgoal.state)
         slots = await self._with_facts(setting, subgoal, await self._slots(setting, goal))
         verdict = Verdict(await self._simply(setting, subgoal, slots))
-        if direct and not hasty and not verdict.proof:
-            verdict.proof = await self._close(subgoal, "hard case", slots)
+        for occasion in ("hard case", "hard case with lemmas") if direct and not hasty else ():
+            verdict.proof = verdict.proof or await self._close(subgoal, occasion, slots)
         if verdict.proof:
             return verdict
         reading = stated = await self._signature.read(subgoal.state, setting.background)
@@ -199,7 +206,8 @@ class Prover:
             reading = await self._signature.read(left.state, setting.background)
         verdict.simplified = reading
         for scheme in await Schemes(self._signature, goal, stated).ranked(reading):
-            if verdict.proof or len(verdict.stuck) == MOST_INDUCTIONS:
+            is_slow = verdict.stuck and time.monotonic() > began + ATTEMPT_SECONDS
+            if verdict.proof or is_slow or len(verdict.stuck) == MOST_INDUCTIONS:
                 break
             opened = await self.run(subgoal, scheme.opening) if scheme.opening else (subgoal,)
             for start in opened or ():

@@ -5,6 +5,7 @@ import itertools
 import logging
 import math
 import time
+from collections import Counter
 from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass, field
 from enum import Enum, auto
@@ -74,6 +75,15 @@ def _ease(*terms: Expression) -> float:
     return math.prod(factor(f"{kind} in a conjecture") for kind in kinds)
 
 
+def _diverges(parent: Clause | None, child: Clause) -> bool:
+    """Whether all that has changed is that constructors have piled up."""
+
+    def calls(clause: Clause) -> Counter[Symbol]:
+        return Counter(it.symbol for it in calls_in(*clause.terms) if not it.symbol.constructs)
+
+    return parent is not None and calls(parent) == calls(child) and child.size > parent.size
+
+
 class Invention:
     """It always does what has the best chance of helping."""
 
@@ -84,9 +94,11 @@ class Invention:
         prover: Prover,
         theory: Theory,
         search: Callable[[Subgoal], Awaitable[Proof | None]],
+        counterpart: Callable[[Symbol], Awaitable[Clause | None]],
     ) -> None:
         self._signature, self._goal = signature, goal
         self._prover, self._theory, self._search = prover, theory, search
+        self._counterpart = counterpart
         self._explorer = Explorer(signature, goal.terms)
         self._root = _Claim(None, 1.0)
         self._claims = {_key(it): self._root for it in as_clauses(goal) if len(goal.targets) == 1}
@@ -99,12 +111,23 @@ class Invention:
         """The lemmas that a stuck proof of the goal itself asked for."""
 
     async def run(self, deadline: float) -> None:
+        await self._find_counterparts()
         await self._attempt(self._root)
         self._plan_left_sides(self._root, left_sides.in_definitions(self._signature, self._goal))
         while self._agenda and not self.ending and time.monotonic() < deadline:
             _, _, claim, work = heapq.heappop(self._agenda)
             if claim.is_wanted():
                 await work()
+
+    async def _find_counterparts(self) -> None:
+        """A function comes after those that it is made of."""
+        signature = self._signature
+        own = [it for it in signature.symbols if it.own and signature.recurs(it)]
+        for function in sorted(own, key=lambda it: len(signature.behind([it]))):
+            if clause := await self._counterpart(function):
+                claim = self._conjecture(self._root, clause, factor("counterpart in the library"))
+                if claim.clause:
+                    await self._attempt(claim, _Way.LAW)
 
     def _plan(self, chance: float, claim: _Claim, work: Callable[[], Awaitable[None]]) -> None:
         if chance > factor("least chance of a conjecture"):
@@ -163,6 +186,7 @@ class Invention:
         for rank, clause in enumerate(await generalisations(self._signature, stuck)):
             odds = factor("generalised goal") * factor("further generalisation") ** rank
             odds *= factor("generalisation that has grown", _ease(*clause.terms) < usual)
+            odds *= factor("generalisation that diverges", _diverges(claim.clause, clause))
             self._conjecture(claim, clause, chance * odds)
 
     async def _generalise_goal(self, simplified: Reading) -> None:
@@ -212,7 +236,7 @@ class Invention:
             claim.settled = bool(claim.clause)
             return
         if way is _Way.SEARCH:
-            verdict = Verdict(await self._search(setting.subgoal))
+            verdict = Verdict(await self._theory.strict(await self._search(setting.subgoal)))
         else:
             direct = not claim.clause and bool(context)
             verdict = await self._prover.attempt(setting, hasty=way is _Way.HASTE, direct=direct)
@@ -241,6 +265,9 @@ class Invention:
         if not proof.branches and proof.tactic.startswith("simp"):
             return  # It tells nothing new.
         proved = await self._theory.add(claim.lemma, proof, context)
+        if proved.lemma and (gone := proved.lemma.replaces):
+            self._explorer.admit(*proved.lemma.clause.terms)
+            self._explorer.retire(gone)
         if self._root in claim.parents and claim.weight > factor("least chance of a shown lemma"):
             self.useful.append(proved)
         for other in dict.fromkeys([self._root, *self._claims.values()]):

@@ -17,6 +17,7 @@ from copilot.lean.site import Subgoal
 from copilot.lean.worker import RefusedError
 from copilot.propose import Candidate, Situation, Source
 from copilot.propose.automation import Automation
+from copilot.propose.counterparts import counterpart
 from copilot.propose.inductions import Inductions
 from copilot.propose.rules import factor, listed
 from copilot.propose.structure import Structure, fresh
@@ -111,8 +112,9 @@ class Lemmas(Source):
         prover = Prover(site, signature, deadline)
         theory = Theory(site, signature, prover, subgoal, names)
         search = partial(self._search, situation, deadline)
+        library = partial(counterpart, site, subgoal.state, signature)
         invention = Invention(
-            signature, await signature.read(subgoal.state), prover, theory, search
+            signature, await signature.read(subgoal.state), prover, theory, search, library
         )
         with contextlib.suppress(TimeoutError):
             await invention.run(deadline)

@@ -92,7 +92,14 @@ class _Have:
         own = {name for binder in self.binders for name in _bound_by(binder)}
         stated, named = _words(*self.binders, self.claim) - own, _words(self.node) - own
         about = {h.name for h in goal.hypotheses if h.is_proof and {*h.mentions} <= named}
-        for wanted in (stated, named, named | about, {h.name for h in goal.hypotheses}):
+        near = {h.name for h in goal.hypotheses if h.is_proof and {*h.mentions} & named}
+        for wanted in (
+            stated,
+            named,
+            named | about,
+            named | near,
+            {h.name for h in goal.hypotheses},
+        ):
             closed = {*wanted}
             for h in reversed(goal.hypotheses):
                 closed.update(h.mentions if h.name in closed else ())
@@ -133,7 +140,7 @@ class _Have:
         levels = [it for it in levels if it in stated]
         before = self.command.tokens_in(self.command.node.start, declaration.node.start)
         # As in `open List in theorem …`.
-        is_prefixed = self.command.node.kind == "Command.in"
+        is_prefixed = bool(self.command.node.find("Command.in"))
         prefix = text[self.command.node.start : declaration.start] if is_prefixed else ""
         keyword = "private " * any(it.text == "private" for it in before) + "theorem"
         title = f"{space}{dot}{name}" + (f".{{{', '.join(levels)}}}" if levels else "")

@@ -34,6 +34,15 @@ class Lemma:
     rewrites: bool = True
     """`simp` does not go round in circles with it."""
 
+    @property
+    def replaces(self) -> Symbol | None:
+        """The function that it rewrites away wherever that occurs."""
+        left, *_ = self.clause.claim.sides
+        is_law = self.rewrites and self.clause.claim.is_equation and not self.clause.conditions
+        if not (is_law and isinstance(left, Call) and [*left.arguments] == variables_in(left)):
+            return None
+        return None if left.symbol in symbols_in(self.clause.claim.sides[1]) else left.symbol
+
 
 @dataclass(frozen=True)
 class Proved:
@@ -118,8 +127,11 @@ class Theory:
                 return None
             rest, claim = goals
         background = frozenset(one.name for one in context).union(self._names if lemma else ())
+        replaced = frozenset(filter(None, (one.replaces for one in context)))
         rewrites = tuple(one.name for one in context if one.rewrites)
-        return Setting(claim if lemma else rest, rewrites, background, len(rewrites) < len(context))
+        return Setting(
+            claim if lemma else rest, rewrites, background, len(rewrites) < len(context), replaced
+        )
 
     async def add(self, lemma: Lemma, proof: Proof, context: tuple[Lemma, ...]) -> Proved:
         name = free([lemma.name], {*self._names, *(it.name for it in self.proved)})
@@ -140,8 +152,11 @@ class Theory:
             tactic = tactic[: found.start()] + listed(found[1], items) + tactic[found.end() :]
         return tactic.replace(" +lax", "")
 
-    async def _rerun(self, proof: Proof, subgoal: Subgoal, gone: Collection[str]) -> Proof | None:
-        tactic = await self._strict(subgoal, proof.tactic, gone)
+    async def _rerun(
+        self, proof: Proof, subgoal: Subgoal, gone: Collection[str], first: str = ""
+    ) -> Proof | None:
+        """At another goal, without some lemmas, or with another first tactic."""
+        tactic = await self._strict(subgoal, first or proof.tactic, gone)
         if (subgoal, tactic) == (proof.subgoal, proof.tactic):
             goals: Sequence[Subgoal] | None = [branch.subgoal for branch in proof.branches]
         else:
@@ -154,6 +169,16 @@ class Theory:
                 return None
             branches.insert(0, again)
         return Proof(subgoal, tactic, tuple(branches))
+
+    async def strict(self, proof: Proof | None) -> Proof | None:
+        """The proof without `+lax`, if it holds so."""
+        return proof and await self._rerun(proof, proof.subgoal, ())
+
+    async def _tidied(self, proof: Proof, seconds: float) -> Proof:
+        plain, generalises, _ = proof.tactic.partition(" generalizing ")
+        if seconds > 0 and proof.branches and generalises:
+            proof = await self._rerun(proof, proof.subgoal, (), plain) or proof
+        return await Tidier(self._site, seconds, "").tidy(proof)
 
     async def _moved(self, one: Proved, context: Sequence[Lemma]) -> Proved | None:
         """The same proof among other lemmas."""
@@ -192,7 +217,7 @@ class Theory:
         lemmas = [one.lemma for one in kept if one.lemma]
         plain = [await self._among(one, lemmas[:number]) for number, one in enumerate(kept)]
         share = min(TIDY_SECONDS, (deadline - time.monotonic()) / 2) / len(kept)
-        tidy = [await Tidier(self._site, share, "").tidy(proof) for proof in plain]
+        tidy = [await self._tidied(proof, share) for proof in plain]
         ways = (tidy, Style.ALTERNATIVES), (plain, Style.BULLETS), (plain, Style.LITERAL)
         return [
             "\n".join(

@@ -18,7 +18,8 @@ def _is_operation(symbol: Symbol) -> bool:
 def operations(signature: Signature, clause: Clause) -> list[Symbol]:
     """For an equation of nothing but operations, those and the ones below, the lowest first."""
     used = [it for it in symbols_in(*clause.terms) if not it.constructs]
-    if not clause.claim.is_equation or not all(map(_is_operation, used)):
+    is_algebra = all(_is_operation(it) and signature.is_structure(it.result) for it in used)
+    if not clause.claim.is_equation or not is_algebra:
         return []
     found = filter(_is_operation, signature.behind(used))
     return sorted(found, key=lambda it: (len(signature.behind([it])), it.number))

@@ -130,14 +130,25 @@ class Explorer:
     def __init__(self, signature: Signature, shapes: Iterable[Expression]) -> None:
         """`shapes` are the goal's terms, whose parts are likely to turn up in a lemma."""
         self._signature = signature
+        self._known = [*signature.symbols]
         self._shapes = [it for it in dict.fromkeys(calls_in(*shapes)) if 2 < it.size < 9]
         self._small: dict[tuple[int, frozenset[Variable]], list[Expression]] = {}
+
+    def admit(self, *terms: Expression) -> None:
+        """Their functions may turn up in a guess, though the goal does not have them."""
+        self._known = [*dict.fromkeys([*self._known, *(it.symbol for it in calls_in(*terms))])]
+
+    def retire(self, symbol: Symbol) -> None:
+        """A lemma rewrites it away."""
+        self._known = [it for it in self._known if it != symbol]
+        self._shapes = [it for it in self._shapes if symbol not in symbols_in(it)]
+        self._small.clear()
 
     @property
     def _symbols(self) -> list[Symbol]:
         """The simplest first. A definition that does not recur is unfolded, so no lemma has it."""
         signature = self._signature
-        found = (it for it in signature.symbols if it.constant not in _NEVER_GUESSED)
+        found = (it for it in self._known if it.constant not in _NEVER_GUESSED)
         lasting = (it for it in found if not it.own or it.matched or signature.recurs(it))
         kept = (
             it
@@ -180,7 +191,7 @@ class Explorer:
         ]
 
     async def _small_terms(self, left: Call, variables: list[Variable]) -> dict[Expression, Values]:
-        if (key := (len(self._signature.symbols), frozenset(variables))) not in self._small:
+        if (key := (len(self._known), frozenset(variables))) not in self._small:
             self._small[key] = [*await self._distinct(self._over(variables))]
         near = [
             it
@@ -287,8 +298,9 @@ class Explorer:
                     arms[side].append(right)
             test = self._as_proposition(condition)
             choice = test and signature.named("ite", test.type, left.type, left.type)
-            if test and choice and arms[True] and arms[False]:
-                whole.append(Clause.equating(left, choice(test, arms[True][0], arms[False][0])))
+            if test and choice:
+                both = itertools.product(arms[True][:3], arms[False][:3])
+                whole += [Clause.equating(left, choice(test, *it)) for it in both]
             for side, given in ((True, condition), (False, condition.negated)):
                 near = (it for it in arms[side] if it in _embedded(left) and not given.is_equation)
                 halves += [Clause.equating(left, it, given) for it in near]
@@ -306,6 +318,7 @@ class Explorer:
     async def about(self, left: Call) -> list[tuple[str, Clause]]:
         """What may hold of a term, each with its occasion in the table of rules."""
         signature = self._signature
+        self.admit(left)
         (values,) = await signature.values([left], TESTS)
         if 2 * values.count(None) > len(values):
             return []

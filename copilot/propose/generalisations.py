@@ -135,12 +135,13 @@ def _moves(clause: Clause) -> Iterator[Clause]:
 def _oriented(signature: Signature, clause: Clause) -> Clause:
     """As `simp` should use it."""
 
-    def merit(claim: Literal) -> tuple[bool, bool, bool, int]:
+    def merit(claim: Literal) -> tuple[int, ...]:
         left, right = claim.sides
         can_match = isinstance(left, Call) and not left.symbol.constructs
         binds_all = {*variables_in(right)} <= {*variables_in(left)}
         simpler = isinstance(left, Call) and is_simpler(signature, right, left)
-        return can_match, binds_all, simpler, left.size
+        is_own = isinstance(left, Call) and left.symbol.own
+        return can_match, binds_all, simpler, is_own, left.size
 
     if not clause.claim.is_equation:
         return clause
