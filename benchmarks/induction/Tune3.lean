@@ -45,3 +45,18 @@ example (a n : Nat) (xs : List Nat) : among a (after n (back xs)) → among a xs
 example (ls : List (List α)) : glueOnto ls [] = glueBack ls := by sorry
 example : Function.Injective (back (α := α)) := by sorry
 example : (back ∘ back : List α → List α) = id := by sorry
+
+def slot (a : Nat) : List Nat → List Nat
+  | [] => [a]
+  | x :: xs => if a < x then a :: x :: xs else x :: slot a xs
+def line : List Nat → List Nat | [] => [] | x :: xs => slot x (line xs)
+def Neat : List Nat → Prop | x :: y :: xs => x ≤ y ∧ Neat (y :: xs) | _ => True
+def neat : List Nat → Bool | [] => true | [_] => true | x :: y :: xs => x ≤ y && neat (y :: xs)
+def tidy : List Nat → Bool
+  | [] => true
+  | x :: xs => match xs with | [] => true | y :: _ => x ≤ y && tidy xs
+
+example (xs : List Nat) : Neat (line xs) := by sorry
+example (xs : List Nat) : neat (line (back xs)) := by sorry
+example (xs : List Nat) : tidy (line xs) = true := by sorry
+example (xs : List Nat) (h : neat xs) : size (line xs) = size xs ∧ neat (after 1 xs) := by sorry

@@ -171,8 +171,8 @@ class Prover:
             ways: list[tuple[str, Slots]] = [("half-matched case", it) for it in splits]
             if not failures:
                 ways.append(("hard case", own))
-            if not failures and not verdict.stuck:
                 ways += [("hard half-matched case", it) for it in splits[:1]]
+            if not failures and not verdict.stuck:
                 last = "hard case with branches" if branches > 1 else "hard case with lemmas"
                 ways += [(last, own)] * bool(setting.rewrites)
             for occasion, filled in ways:

@@ -12,7 +12,7 @@ from copilot.engine.holes import WIDTH
 from copilot.engine.script import Proof, Style, write
 from copilot.engine.tidy import Tidier
 from copilot.lean.clauses import Call, Clause, Symbol, Variable, calls_in, symbols_in, variables_in
-from copilot.lean.names import free
+from copilot.lean.names import IDENTIFIER, free
 from copilot.lean.signature import Signature
 from copilot.lean.site import Site, Subgoal
 from copilot.propose.rules import listed
@@ -86,9 +86,11 @@ class Theory:
         types, names = self._signature.types, dict[Variable, str]()
         variables = variables_in(*clause.terms)
         order = [variable.type for variable in variables]
+        # Lean warns of a variable that is named as a constructor is.
+        constants = {it.constant.rpartition(".")[2] for it in self._signature.symbols}
         for type_ in dict.fromkeys(order):
             families = (*_LETTERS.get(types[type_].split()[0], ()), *_ANY)
-            used = {*self._names, *names.values()}
+            used = {*self._names, *names.values(), *constants}
             letters = ([it for it in family.split() if it not in used] for family in families)
             family = next((it for it in letters if len(it) >= order.count(type_)), ["x"])
             for variable in (it for it in variables if it.type == type_):
@@ -135,7 +137,11 @@ class Theory:
 
     async def add(self, lemma: Lemma, proof: Proof, context: tuple[Lemma, ...]) -> Proved:
         name = free([lemma.name], {*self._names, *(it.name for it in self.proved)})
-        named = replace(lemma, name=name, rewrites=isinstance(lemma.clause.claim.sides[0], Call))
+        left = lemma.clause.claim.sides[0]
+        can_match = isinstance(left, Call) and {*variables_in(*lemma.clause.terms)} == {
+            *variables_in(left)
+        }
+        named = replace(lemma, name=name, rewrites=can_match)
         # If `simp` cannot prove a lemma from itself, it does not stop rewriting with it.
         again = await self.setting(replace(lemma, name="this"), [*context, named])
         if again and lemma.clause.claim.is_equation and not lemma.clause.conditions:
@@ -219,12 +225,17 @@ class Theory:
         share = min(TIDY_SECONDS, (deadline - time.monotonic()) / 2) / len(kept)
         tidy = [await self._tidied(proof, share) for proof in plain]
         ways = (tidy, Style.ALTERNATIVES), (plain, Style.BULLETS), (plain, Style.LITERAL)
-        return [
+        scripts = (
             "\n".join(
                 _step(one.lemma, write(it, style)) for one, it in zip(kept, proofs, strict=True)
             )
             for proofs, style in ways
-        ]
+        )
+        # A prime that told a lemma from one that is gone is not needed.
+        names = dict[str, str]()
+        for lemma in lemmas:
+            names[lemma.name] = free([lemma.name.rstrip("'")], {*self._names, *names.values()})
+        return [IDENTIFIER.sub(lambda it: names.get(it[0], it[0]), script) for script in scripts]
 
 
 def _step(lemma: Lemma | None, script: str) -> str:
@@ -233,5 +244,5 @@ def _step(lemma: Lemma | None, script: str) -> str:
     head = f"have {lemma.name} {lemma.statement} := by"
     if len(head) > WIDTH - 2:
         head = head.replace(") : ", ") :\n    ", 1)
-    short = "\n" not in script and len(head) + len(script) < WIDTH - 4
+    short = "\n" not in script and len(head) + len(script) < WIDTH - (13 if ", " in script else 4)
     return f"{head} {script}" if short else f"{head}\n{indent(script, '  ')}"

@@ -23,7 +23,7 @@ from copilot.lean.clauses import (
     variables_in,
 )
 from copilot.lean.signature import Signature
-from copilot.propose.conjectures import fresh, is_simpler
+from copilot.propose.conjectures import LOGIC, fresh, is_simpler
 from copilot.propose.evidence import first_true, support
 
 MOST_VARIANTS = 5
@@ -137,11 +137,12 @@ def _oriented(signature: Signature, clause: Clause) -> Clause:
 
     def merit(claim: Literal) -> tuple[int, ...]:
         left, right = claim.sides
-        can_match = isinstance(left, Call) and not left.symbol.constructs
+        head = left.symbol if isinstance(left, Call) else None
+        can_match = head is not None and not head.constructs and head.constant not in LOGIC
         binds_all = {*variables_in(right)} <= {*variables_in(left)}
         simpler = isinstance(left, Call) and is_simpler(signature, right, left)
-        is_own = isinstance(left, Call) and left.symbol.own
-        return can_match, binds_all, simpler, is_own, left.size
+        is_own = any(it.symbol.own for it in calls_in(left))
+        return can_match, binds_all, is_own, simpler, left.size
 
     if not clause.claim.is_equation:
         return clause

@@ -34,6 +34,10 @@ class Scheme:
     """A step that has to come first."""
 
 
+def _is_plain(symbol: Symbol) -> bool:
+    return len(symbol.matched) == 1 and not symbol.deep
+
+
 class Schemes:
     def __init__(self, signature: Signature, goal: Goal, stated: Reading) -> None:
         self._signature, self._goal, self._stated = signature, goal, stated
@@ -59,17 +63,26 @@ class Schemes:
                 chance = factor("induction on a variable") * score / max(found.values())
                 yield Scheme(chance, self._step(f"induction {name}", [name]))
 
-    def _along_functions(self) -> Iterator[Scheme]:
+    def _along_functions(self, reading: Reading) -> Iterator[Scheme]:
         """For a function whose cases are not just those of one argument."""
         symbols = {it.constant: it for it in self._signature.symbols}
+        plainly = {
+            reading.names.get(argument)
+            for call in calls_in(*reading.terms)
+            if call.symbol.own and _is_plain(call.symbol)
+            if isinstance(argument := call.arguments[call.symbol.matched[0]], Variable)
+        }
         for definition in self._goal.own_definitions:
-            symbol = symbols.get(definition.constant)
-            for call in (
-                definition.calls if symbol and (symbol.deep or len(symbol.matched) != 1) else ()
-            ):
-                if symbol and {*call[-len(symbol.arguments) :]} <= {*self._stated.names.values()}:
+            if not (symbol := symbols.get(definition.constant)) or _is_plain(symbol):
+                continue
+            for call in definition.calls:
+                if {*call[-len(symbol.arguments) :]} <= {*self._stated.names.values()}:
                     start = " ".join(["fun_induction", definition.name, *map(atom, call)])
-                    yield Scheme(factor("induction along a function"), self._step(start, call))
+                    chance = factor("induction along a function")
+                    chance *= factor(
+                        "induction along a function beside a plain one", bool(plainly & {*call})
+                    )
+                    yield Scheme(chance, self._step(start, call))
 
     def _derivations(self) -> Iterator[tuple[Hypothesis, Call]]:
         """The hypotheses that an inductive predicate of the user's makes."""
@@ -191,7 +204,7 @@ class Schemes:
 
     async def ranked(self, simplified: Reading) -> list[Scheme]:
         """`simplified` is the goal with its definitions unfolded."""
-        found = [*self._on_variables(simplified), *self._along_functions()]
+        found = [*self._on_variables(simplified), *self._along_functions(simplified)]
         for h, call in self._derivations():
             found += filter(None, [await self._on_rules(h, call)])
         for target in self._stated.targets[: len(self._stated.targets) == 1]:
