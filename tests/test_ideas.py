@@ -103,7 +103,7 @@ def test_a_lemma_is_named_and_only_the_needed_one_is_kept(tactful, toolchain, tm
 def test_each_kind_of_induction_is_found_and_written_plainly(tactful, toolchain, tmp_path):
     (tmp_path / "A.lean").write_text(SORTING + INDUCTIONS, "utf-8")
     text = proved(tactful, toolchain, tmp_path / "A.lean")
-    assert not {"+lax", "-verbose", "all_goals", "clear"} & {*text.split()}
+    assert not {"+lax", "-verbose", "first", "clear"} & {*text.split()}
 
 
 def at_goal(tmp_path, source, ask):

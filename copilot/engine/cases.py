@@ -172,6 +172,7 @@ class Prover:
             if not failures:
                 ways.append(("hard case", own))
                 ways += [("hard half-matched case", it) for it in splits[:1]]
+            ways += [("case with easy branches", own)] * (branches > 1 and not readings)
             if not failures and not verdict.stuck:
                 last = "hard case with branches" if branches > 1 else "hard case with lemmas"
                 ways += [(last, own)] * bool(setting.rewrites)

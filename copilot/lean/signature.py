@@ -26,6 +26,8 @@ def _sample(test: int, type_: int, number: int) -> _Question:
     """Each variable has a size of its own, or a list would seldom be longer than two numbers."""
     draws = random.Random(f"{test} {type_} {number}")
     size = draws.choice((2, 3, 4, 5) if test < 16 else (1, 1, 2, 3, 4, 6))
+    # Chance alone may leave a variable without its base case in the first tests.
+    size *= (test + type_ + 3 * number) % 8 > 0
     return -1, test % WORLDS, type_, size, draws.getrandbits(30)
 
 
