@@ -8,7 +8,10 @@ from pathlib import Path
 from copilot.lean.toolchain import Toolchain
 
 # Verina was written for an older Lean.
-RENAMED = {r"Array\.mkArray\b": "Array.replicate", r"(Hash(?:Set|Map))\.empty\b": r"\1.emptyWithCapacity"}
+RENAMED = {
+    r"Array\.mkArray\b": "Array.replicate",
+    r"(Hash(?:Set|Map))\.empty\b": r"\1.emptyWithCapacity",
+}
 
 
 def _part(name: str) -> str:

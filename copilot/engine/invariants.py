@@ -8,22 +8,23 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from textwrap import indent
 
-from copilot.engine.turns import Cases, NoInductionError
+from copilot.engine.beside import Beside
 from copilot.engine.crashers import Crashers
 from copilot.engine.polish import Polisher
 from copilot.engine.script import Proof, Style, write
-from copilot.engine.search import Search
+from copilot.engine.turns import Cases, NoInductionError
 from copilot.lean.loops import Loop
 from copilot.lean.names import substituted
 from copilot.lean.parts import LOOPS
 from copilot.lean.site import Outcome, Subgoal
 from copilot.lean.worker import RefusedError
-from copilot.propose import Candidate, Situation, Source, rules
+from copilot.propose import Candidate, Situation
 from copilot.propose.automation import Automation
 from copilot.propose.invariants import Guesses, guess
 from copilot.propose.loops import closers, has_loop_in_a_branch, openings
 from copilot.propose.premises import Premises
 from copilot.propose.retrievers import Retrievers
+from copilot.propose.rules import factor
 from copilot.propose.structure import Structure, fresh
 
 logger = logging.getLogger(__name__)
@@ -47,8 +48,8 @@ class _Solved:
 
 
 class _Prover:
-    def __init__(self, situation: Situation, sources: Sequence[Source]) -> None:
-        self._site, self._situation, self._sources = situation.site, situation, sources
+    def __init__(self, situation: Situation, source: Beside) -> None:
+        self._site, self._situation, self._source = situation.site, situation, source
         self._deadline = time.monotonic() + situation.seconds_left - SPARE_SECONDS
 
     @property
@@ -64,16 +65,9 @@ class _Prover:
         outcomes = await self._site.screen(subgoal.state, scripts, budget=self._left, inspect=True)
         if outcomes[-1].goals == ():
             return Proof(subgoal, scripts[len(outcomes) - 1][0]), outcomes[-1]
-        declaration = self._situation.declaration
-        search = Search(self._site, self._sources, Crashers(), "", declaration, [subgoal])
-        until = time.monotonic() + min(seconds, self._left)
-        try:
-            await search.run(until, until)
-        finally:
-            search.pause()
-        if not search.solved:
+        seconds = min(seconds, self._left)
+        if not (proof := await self._source.search(self._situation, subgoal, seconds)):
             return None
-        proof = Proof.solving(search.roots[0])
         scripts = [(write(proof, Style.LITERAL), RERUN_SECONDS)]
         return proof, (await self._site.screen(subgoal.state, scripts, inspect=True))[0]
 
@@ -183,35 +177,33 @@ class _Prover:
         return found and found[0]
 
 
-class Invariants(Source):
-    name = "lemmas"
-    in_background = True
-    uses_lean = True
+class Invariants(Beside):
+    part = LOOPS
     waits_seconds = 0.3
 
     def __init__(self, crashers: Crashers, retrievers: Retrievers | None) -> None:
-        self._crashers = crashers
-        self._sources = [Automation(), Structure(), *([Premises(retrievers)] if retrievers else [])]
+        premises = [Premises(retrievers)] if retrievers else []
+        super().__init__(crashers, [Automation(), Structure(), *premises])
 
     async def propose(self, situation: Situation) -> Iterable[Candidate]:
-        site, scope = situation.site, situation.site.scope
-        if situation.previous or situation.typed or not scope.has_plugin or LOOPS in scope.off:
+        if not self.may_start(situation):
             return []
-        # Its own searches cannot tell which tactic ended Lean, so they do not get a second go.
-        if site.visits[0].goals[0].key in self._crashers.holes:
-            return []
+        site = situation.site
         for opening in await openings(situation):
             (outcome,) = await site.screen(situation.goal.state, [(opening, RERUN_SECONDS)])
             if outcome.goals and len(outcome.goals) == 1:
                 (goal,) = outcome.goals
-                if not (proof := await _Prover(situation, self._sources).prove(goal)):
+                if not (proof := await _Prover(situation, self).prove(goal)):
                     break
                 opened = Proof(Subgoal(situation.goal.state, ""), opening, (Proof(goal, "sorry"),))
                 opened = await Polisher(site, RERUN_SECONDS, "").polish(opened)
                 whole = replace(opened, branches=(proof,)) if opening != "skip" else proof
                 scripts = dict.fromkeys(write(whole, style) for style in Style)
                 return [
-                    Candidate(script, rules.LEMMA, 0.1**rank, 0.0, 1.0, RERUN_SECONDS)
+                    candidate
                     for rank, script in enumerate(scripts)
+                    for candidate in situation.offer(
+                        "proof with lemmas", factor("plainer wording") ** rank, script=script
+                    )
                 ]
         return []

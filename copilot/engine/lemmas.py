@@ -5,17 +5,17 @@ import time
 from collections.abc import Iterable
 from functools import partial
 
+from copilot.engine.beside import Beside
 from copilot.engine.cases import Prover
 from copilot.engine.crashers import Crashers
 from copilot.engine.invention import Invention
 from copilot.engine.script import Proof
-from copilot.engine.search import Search
 from copilot.engine.theory import Theory
 from copilot.lean.parts import CONJECTURES
 from copilot.lean.signature import Signature
 from copilot.lean.site import Subgoal
 from copilot.lean.worker import RefusedError
-from copilot.propose import Candidate, Situation, Source
+from copilot.propose import Candidate, Situation
 from copilot.propose.automation import Automation
 from copilot.propose.counterparts import counterpart
 from copilot.propose.inductions import Inductions
@@ -56,44 +56,29 @@ async def _opened(situation: Situation) -> tuple[Subgoal, str]:
     return subgoal, lines
 
 
-class Lemmas(Source):
+class Lemmas(Beside):
     """For a goal about recursive functions or predicates, once the quick ways have failed."""
 
-    name = "lemmas"
-    in_background = True
-    takes_a_core = True
+    part = CONJECTURES
     waits_seconds = 0.6
 
     def __init__(self, crashers: Crashers) -> None:
-        self._crashers = crashers
-        self._sources = [Automation(), Structure(), Inductions(None, eager=True)]
+        super().__init__(crashers, [Automation(), Structure(), Inductions(None, eager=True)])
 
     async def propose(self, situation: Situation) -> Iterable[Candidate]:
-        site, goal = situation.site, situation.goal
+        goal = situation.goal
         derived = any(
             h.is_proof and h.recursive and h.head == h.unfolds_to for h in goal.hypotheses
         )
         recursive = derived or any(it.recursive for it in goal.definitions)
-        if situation.previous or situation.typed or not recursive:
-            return []
-        if not site.scope.has_plugin or CONJECTURES in site.scope.off:
-            return []
-        # Its own searches cannot tell which tactic ended Lean, so they do not get a second go.
-        if site.visits[0].goals[0].key in self._crashers.holes:
+        if not recursive or not self.may_start(situation):
             return []
         with contextlib.suppress(RefusedError):
             return await self._invent(situation)
         return []
 
     async def _search(self, situation: Situation, deadline: float, goal: Subgoal) -> Proof | None:
-        declaration = situation.declaration
-        search = Search(situation.site, self._sources, Crashers(), "", declaration, [goal])
-        until = min(time.monotonic() + SEARCH_SECONDS, deadline)
-        try:
-            await search.run(until, until)
-        finally:
-            search.pause()
-        return Proof.solving(search.roots[0]) if search.solved else None
+        return await self.search(situation, goal, min(SEARCH_SECONDS, deadline - time.monotonic()))
 
     async def _invent(self, situation: Situation) -> list[Candidate]:
         site, began, seconds = (

@@ -1,7 +1,8 @@
 """How Lean spells names."""
 
+import itertools
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping, Sequence
 
 _PART = r"(?:«[^»\n]*»|[^\W\dλΠΣ][\w'!?]*)"
 IDENTIFIER = re.compile(rf"{_PART}(?:\.{_PART})*")
@@ -21,3 +22,9 @@ def substituted(text: str, terms: Mapping[str, str]) -> str:
 
 def name_parts(text: str) -> set[str]:
     return {part for name in IDENTIFIER.findall(text) for part in name.split(".")}
+
+
+def free(wanted: Sequence[str], taken: Collection[str]) -> str:
+    """The first of some names that is not taken, with primes if they all are."""
+    options = (name + "'" * marks for marks in itertools.count() for name in wanted)
+    return next(option for option in options if option not in taken)

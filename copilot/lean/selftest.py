@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 
 from copilot.errors import TactfulError
 from copilot.lean.build import Compiled, stop_if_interrupted
+from copilot.lean.clauses import Literal, Variable
 from copilot.lean.goals import Goal, Term
 from copilot.lean.loops import Loop
 from copilot.lean.parts import (
@@ -26,7 +27,7 @@ from copilot.lean.parts import (
 )
 from copilot.lean.plugin import Plugin
 from copilot.lean.plugin_site import PluginSite
-from copilot.lean.signature import Call, Signature, Variable
+from copilot.lean.signature import Signature
 from copilot.lean.terms import Terms
 from copilot.lean.toolchain import Project, Toolchain
 from copilot.lean.worker import RefusedError, Worker
@@ -129,13 +130,17 @@ class _Test:
         _expect("the first sorry", min(holes, default=None), text.index("sorry"))
 
     async def _conjectures(self) -> None:
-        signature = await Signature.of(self._site.scope, Goal(self._state, (), Term("other")))
+        signature = await Signature.of(self._site.scope, self._state)
         symbols = {symbol.constant: symbol for symbol in signature.symbols}
         n = Variable(symbols["double"].result, 0)
-        sides = Call(symbols["double"], (n,)), Call(symbols["HAdd.hAdd"], (n, n))
+        sides = symbols["double"](n), symbols["HAdd.hAdd"](n, n)
         left, right, alone = await signature.values([*sides, n], range(9))
         _expect("which terms have equal values", (left == right, left == alone), (True, False))
-        _expect("a conjecture", await signature.texts([sides], {n: "k"}), ["double k = k + k"])
+        written = await signature.texts([Literal(sides)], {n: "k"})
+        _expect("a conjecture", written, ["double k = k + k"])
+        _expect(
+            "the goal's variables", [*(await signature.read(self._state)).names.values()], ["n"]
+        )
 
     async def _loops(self) -> None:
         claim = f"suffices ∀ xs : List Nat, n ≤ xs.foldl (· + ·) n by {_PROOF}\nintro xs"

@@ -14,7 +14,7 @@ from copilot.lean import toolchain
 from copilot.lean.scope import Json
 from copilot.project.searches import fill, run_job
 from copilot.repair.finishing import finish_document
-from copilot.server import checks, repairs, sorries, wire
+from copilot.server import checks, lifts, repairs, sorries, wire
 from copilot.server.builds import BuildWatch
 from copilot.server.documents import Revision
 from copilot.server.options import Options
@@ -155,7 +155,12 @@ async def code_action(params: types.CodeActionParams) -> list[types.CodeAction]:
     versioned = _takes_versions()
     fixes, on_error = await repairs.offer(server, revision, params, versioned)
     on_statement = await checks.offer(server, revision, params)
-    answer, _ = await _answer(revision, offset, "cached" if automatic or on_error else "invoked")
+    lifted, is_proved = (
+        ([], False) if automatic else await lifts.offer(server, revision, offset, versioned)
+    )
+    fixes += lifted
+    waits = not (automatic or on_error or is_proved)
+    answer, _ = await _answer(revision, offset, "invoked" if waits else "cached")
     fixes += [
         wire.code_action(
             revision,

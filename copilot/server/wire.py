@@ -125,9 +125,9 @@ def hover(revision: Revision, answer: Answer, markdown: bool) -> types.Hover | N
 
 
 def code_action(
-    revision: Revision, title: str, edit: Edit, *, preferred: bool, versioned: bool
+    revision: Revision, title: str, *changes: Edit, preferred: bool, versioned: bool
 ) -> types.CodeAction:
-    edits = [revision.text_edit(edit)]
+    edits = [revision.text_edit(edit) for edit in changes]
     document = types.OptionalVersionedTextDocumentIdentifier(revision.uri, revision.version)
     change = (
         types.WorkspaceEdit(document_changes=[types.TextDocumentEdit(document, edits)])
