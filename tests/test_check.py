@@ -19,6 +19,10 @@ variable (k : Nat)
 @[simp] private theorem grows : k < double k := by omega
 end N
 theorem gap (n : Nat) : f (f n) = n := sorry
+theorem turned (m : Nat) : m = f (f m) := sorry
+theorem «my own».small (n : Nat) : n < 3 := sorry
+opaque g : Int → Int
+theorem garbled (n : Nat) : n + = 1 := sorry
 """
 
 
@@ -50,7 +54,7 @@ def check(running, path):
         "∀ n : Nat, n - 1 < n",
         "(n : Nat) : n - 1 < n -- a comment",
         "/-- Doc. -/\r\n@[simp] lemma gap (n : Nat) :\r\n    n - 1 < n := by\r\n  linarith",
-        "example (n : Nat) : n - 1 < n := by omega",
+        "/- A note. -/ example (n : Nat) : n - 1 < n := by omega",
         "theorem N.t : ∀ n, n - 1 < double n\n  | 0 => sorry\n  | _ + 1 => sorry",
     ],
 )
@@ -64,6 +68,20 @@ def test_a_theorem_of_the_file_is_checked_where_it_stands(check):
     found = check("gap")
     assert (found["ok"], found["result"]) == (True, "open")
     assert found["advice"]["counterexampleSearch"] == "cannot evaluate"
+    assert check("small")["counterexample"]["values"] == {"n": "3"}
+
+
+@pytest.mark.parametrize(
+    ("statement", "reason"),
+    [
+        ("garbled", "cannot parse garbled: mend line 13"),
+        ("open Nat in\ntheorem t : succ 0 = 1 := rfl", "put `open`"),
+        ("import Std\n\nexample : 1 = 1", "put `import`"),
+    ],
+)
+def test_what_is_no_statement_is_refused_with_the_remedy(check, statement, reason):
+    with pytest.raises(TactfulError, match=reason):
+        check(statement)
 
 
 @pytest.mark.parametrize(
@@ -73,6 +91,8 @@ def test_a_theorem_of_the_file_is_checked_where_it_stands(check):
         ("∀ n : Nat, (n = 3", "unexpected end of the statement", []),
         ("Nat", "the statement is not a proposition", []),
         ("(xs : List α) : xs.lenght = 0", "lenght", ["List.length"]),
+        ("(x : ℕ) : x + 0 = x", "failed to synthesize", ["Nat"]),
+        ("(n : Nat) (h : n = sorry) : n = 1", "has a `sorry`", []),
         ("doubel 2 = 4", "doubel", ["N.double"]),
     ],
 )
@@ -88,6 +108,7 @@ def test_a_statement_that_does_not_elaborate(check, statement, error, meant):
     [
         ("(count : Nat) : cuont * count = count * cuont", "cuont", "count"),
         ("(n : Nat) : N.double m = 2 * m", "m", "n"),
+        ("(x : ℤ) : x = x", "ℤ", "Int"),
         ("(xs : List α) : xs.reverse.length = xs.length", "α", None),
     ],
 )
@@ -131,6 +152,7 @@ def test_the_needless_hypotheses_can_all_go_together(check, statement, needless)
         ("∀ a b : Nat, a ≤ b → b ≤ a → a = b", ["Nat.le_antisymm"]),
         ("(xs : List Nat) (h : xs ≠ []) : 0 < xs.length", ["List.length_pos_iff"]),
         ("2 + 2 = 4", []),
+        ("(n : Nat) (h : f n = n + 7) : f n = n + 7", []),
         ("(m : Nat) : f (f m) = m", []),
     ],
 )
@@ -150,6 +172,18 @@ def test_only_a_proved_lemma_that_states_it_counts_as_the_library(check, stateme
         ("∀ n : Nat, n = n", "1 < 2", "both true", None),
         ("1 < 2", "∀ n : Nat, n = 0", "different", {"n": "1"}),
         ("1 < 2", "1 < nope 2", "broken", None),
+        ("∀ n : Nat, n = 0", "1 = 2", "both false", {}),
+        ("(n : Nat) : g n = 0", "(n : Int) : g n = 0", "unknown", None),
+        ("(α : Sort u) (a b : α) : a = b", "(α : Prop) (a b : α) : a = b", "unknown", None),
+        (
+            "(xs : List α) : f xs.length = 0",
+            "∀ {β} (l : List β), f l.length < 1",
+            "equivalent",
+            None,
+        ),
+        ("gap", "turned", "equivalent", None),
+        ("(k : Nat) : k < 2 * k", "grows", "equivalent", None),
+        ("∀ a b : Nat, b + a = a + b", "Nat.add_comm", "both true", None),
     ],
 )
 def test_two_wordings(check, first, second, verdict, values):

@@ -45,5 +45,7 @@ async def lemmas_stating(engine: Engine, place: Place) -> dict[Lemma, str]:
     goal = place.site.visits[0].goals[0]
     if found := await _stating(engine, place, goal, ""):
         return found
-    (turned,) = await place.site.screen(goal.state, [("symm", SECONDS)])
+    # If the conclusion is among the hypotheses, `Eq.symm` would merely turn it back.
+    turning = "fail_if_success (with_reducible assumption)\nsymm"
+    (turned,) = await place.site.screen(goal.state, [(turning, SECONDS)])
     return await _stating(engine, place, turned.goals[0], "symm\n") if turned.goals else {}

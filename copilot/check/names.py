@@ -17,8 +17,10 @@ from copilot.text import Edit
 _UNKNOWN = re.compile(
     r"(?:[Uu]nknown (?:identifier|constant)|does not contain) (?:`([^`\s]+)`|'(\S+)')"
 )
+# Mathlib's notation, with what Lean has without it.
+_NOTATION = {"ℕ": "Nat", "ℤ": "Int", "ℚ": "Rat", "ℝ": None, "ℂ": None, "π": None}
 # Such as `n`, `xs`, `α₁` and `ys'`, which people leave to Lean on purpose.
-_USUAL = re.compile(r"[^\W\d]s?[\d₀-₉'_]*")
+_USUAL = re.compile(rf"(?![{''.join(_NOTATION)}])[^\W\d]s?[\d₀-₉'_]*")
 
 
 def _nearest(name: str, spellings: Mapping[str, str] | Iterable[str]) -> str | None:
@@ -31,6 +33,8 @@ def _nearest(name: str, spellings: Mapping[str, str] | Iterable[str]) -> str | N
 
 async def _declared(engine: Engine, site: Site, name: str) -> str | None:
     """The declaration that is spelt most like a name, as it is written here."""
+    if name in _NOTATION:
+        return _NOTATION[name]
     await engine.await_index(site)
     _, names = await engine.retrievers.at(site.scope).names(site.scope)
     parts = name.count(".") + 1
@@ -71,6 +75,7 @@ async def bound_names(engine: Engine, site: Site) -> tuple[UnknownName, ...]:
             # A variable that the statement never uses is the one that was meant.
             meant = next((one for one in unused if types.get(one) == types[name]), None)
         else:
-            meant = _nearest(name, declared) or await _declared(engine, site, name)
+            local = None if name in _NOTATION else _nearest(name, declared)
+            meant = local or await _declared(engine, site, name)
         found.append(UnknownName(name, types[name], meant, bool(meant) or not usual))
     return tuple(found)

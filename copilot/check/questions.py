@@ -1,7 +1,7 @@
 """The questions that are put to Lean about a statement, in their order."""
 
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from copilot.check.comparing import compare
@@ -46,6 +46,8 @@ async def _review(prover: Prover, statement: Statement, told: Told) -> Review:
     async with engine.workspace.open(prover.path, text, *hole.marked) as site:
         if errors := errors_of(site.baseline):
             return Review(errors, await misspelt_names(engine, site))
+        if len(site.baseline.command.sorries) > 1:
+            return Review(("the statement itself has a `sorry`",))
         if reason := await objection(site, text, hole, True):
             return Review((reason,))
         goal = await site.show(site.visits[0].goals[0].state)
@@ -87,10 +89,17 @@ async def theorem_at(
     return None
 
 
-async def _named(engine: Engine, path: Path, text: str, name: str) -> Statement | None:
+@dataclass(frozen=True)
+class _Named:
+    statement: Statement
+    anywhere: str
+    """A proposition that says the same at the end of the file."""
+
+
+async def _named(engine: Engine, path: Path, text: str, name: str) -> _Named | None:
     commands = await engine.workspace.outline(path, text) if IDENTIFIER.fullmatch(name) else []
     found = {
-        one.full_name: statement_of(command, one)
+        one.full_name: _Named(statement_of(command, one), f"type_of% @_root_.{one.full_name}")
         for command in commands
         for one in command.declarations
         if one.keyword.text in THEOREMS and f".{one.full_name}".endswith(f".{name}")
@@ -98,6 +107,13 @@ async def _named(engine: Engine, path: Path, text: str, name: str) -> Statement 
     }
     if len(found) > 1 and name not in found:
         raise TactfulError(f"{name} may be {' or '.join(map(str, found))}: give the full name")
+    for command in () if found else commands:
+        names = (one.tokens[0].text for one in command.node.find("Command.declId"))
+        if command.failure is not None and any(
+            f".{command.namespace}.{one}".endswith(f".{name}") for one in names
+        ):
+            line = text.count("\n", 0, command.failure) + 1
+            raise TactfulError(f"Lean cannot parse {name}: mend line {line} of {path.name}")
     return found.get(name) or next(iter(found.values()), None)
 
 
@@ -116,20 +132,27 @@ async def check_statement(
     seconds: float,
     told: Told = lambda _: None,
 ) -> Review:
-    """`written` is read at the end of the text, unless it is the name of a theorem there."""
+    """Each text is read at the end of the file, unless it is the name of a theorem there."""
     workspace, prover = engine.workspace, Prover(engine, path, seconds)
-    if not (statement := await _named(engine, path, text, written.strip())):
+    if named := await _named(engine, path, text, written.strip()):
+        statement = named.statement
+    else:
         statement, verdict = await read_statement(workspace, path, text, written, "checked")
         if verdict.command.failure is not None:
             return Review(errors_of(verdict)[:1])
     if same_as is None:
         return await _review(prover, statement, told)
+    first = statement
+    if second := await _named(engine, path, text, same_as.strip()):
+        same_as = second.anywhere
+        if named:  # The two meet at the end, since either may be the later one.
+            first, _ = await read_statement(workspace, path, text, named.anywhere, "checked")
     # It is refused before any time goes into the first.
-    other, verdict = await read_statement(workspace, path, statement.posed()[0], same_as, "other")
+    other, verdict = await read_statement(workspace, path, first.posed()[0], same_as, "other")
     review = await _review(prover, statement, told)
     if not review.result:
         return review
     if errors := errors_of(verdict):
         return replace(review, comparison=Comparison("broken", errors=errors))
     told("Comparing the two wordings")
-    return replace(review, comparison=await compare(prover, statement, review.result, other))
+    return replace(review, comparison=await compare(prover, first, review.result, other))

@@ -26,10 +26,10 @@ class Needless:
 
 @dataclass(frozen=True)
 class Comparison:
-    verdict: Literal["equivalent", "both true", "different", "unknown", "broken"]
+    verdict: Literal["equivalent", "both true", "both false", "different", "unknown", "broken"]
     proof: str | None = None
     values: dict[str, str] | None = None
-    """For which one wording holds and the other does not."""
+    """For which one wording holds and the other does not, or the second is false as well."""
     errors: tuple[str, ...] = ()
 
 
@@ -44,6 +44,7 @@ class Remark:
 _COMPARISONS = {
     "equivalent": "The two wordings are equivalent.",
     "both true": "The two wordings are equivalent, but only in that both are true.",
+    "both false": "The other wording is false too{}.",
     "different": "The two wordings differ{}.",
     "unknown": "The two wordings were neither shown to be equivalent nor to differ.",
     "broken": "The other wording does not elaborate.",

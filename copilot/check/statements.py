@@ -21,8 +21,13 @@ from copilot.text import Document
 MAX_CHARACTERS = 20_000
 READ_SECONDS = 60.0
 _HEADING = re.compile(
-    r"(?:/--.*?-/\s*|--[^\n]*\s*|@\[[^\]]*\]\s*|(?:private|protected|public|nonrec)\s+)*"
+    r"(?:(?>/-.*?-/)\s*+|--[^\n]*+\s*+|@\[[^\]]*\]\s*|(?:private|protected|public|nonrec)\s+)*"
     rf"(?:(?:theorem|lemma)\s+(?P<name>{IDENTIFIER.pattern})|example(?![\w'.]))",
+    re.S,
+)
+_OTHER_COMMAND = re.compile(
+    r"(import|open|variable|universe|namespace|section|set_option|def|abbrev|inductive|structure)"
+    r"\s.*\s(?:theorem|lemma|example)\s",
     re.S,
 )
 _OUR_NAME = re.compile(r"(?:type of )?theorem [`']\S*_(?:checked|other)[`']")
@@ -36,7 +41,7 @@ _REFUSED = (
 
 def _renamed(name: str | None, label: str) -> str:
     """It stays in its namespace. The underscore keeps it out of the premises of later searches."""
-    return ".".join([*(name or "").split(".")[:-1], f"_{label}"]).replace("«", "").replace("»", "")
+    return re.sub(r"(«[^»]*»|[^.«»]*)$", f"_{label}", name or "", count=1)
 
 
 @dataclass(frozen=True)
@@ -104,14 +109,19 @@ async def _parsed(workspace: Workspace, path: Path, draft: Statement) -> Stateme
 
 
 async def read_statement(
-    workspace: Workspace, path: Path, before: str, written: str, label: str
+    workspace: Workspace, path: Path, above: str, written: str, label: str
 ) -> tuple[Statement, Verdict]:
     """`written` is a proposition, binders with a colon and a proposition, or a whole theorem."""
     if not (written := dedent(Document(written).text).strip()):
         raise TactfulError("the statement is empty")
     if len(written) > MAX_CHARACTERS:
         raise TactfulError(f"the statement has more than {MAX_CHARACTERS:,} characters")
-    before, heading = before + _LENIENT, _HEADING.match(written)
+    if other := _OTHER_COMMAND.match(written):
+        raise TactfulError(
+            f"give only the theorem: put `{other[1]}` and what else it needs in a file, "
+            "and give that file too"
+        )
+    before, heading = above + _LENIENT, _HEADING.match(written)
     name = _renamed(heading and heading["name"], label)
     forms = [written[heading.end() :]] if heading else [f" :\n{written}", f"\n{written}"]
     harmless, hole = Statement(before, name, " : True").posed()
@@ -129,4 +139,7 @@ async def read_statement(
     is_whole = parsed and verdict.command.end == len(verdict.command.text)
     if not is_whole and verdict.command.failure is None:
         raise TactfulError("Lean cannot parse the statement")
+    is_term = any(error.startswith("type expected") for error in errors_of(verdict))
+    if is_term and IDENTIFIER.fullmatch(written):  # It may be the name of an imported theorem.
+        return await read_statement(workspace, path, above, f"type_of% @{written}", label)
     return statement, verdict
