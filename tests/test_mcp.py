@@ -142,6 +142,34 @@ def test_finish_advises_and_does_not_overwrite_what_was_saved_meanwhile(agent):
     assert goal["advice"]["goals"][0].endswith("⊢ f (a + b) = 0")
 
 
+def test_calls_that_write_one_file_at_once_all_count(agent):
+    agent.save(EASY + EASY.replace("easy", "other"))
+    calls = [agent.start("finish", path="A.lean", name=it, write=True) for it in ("easy", "other")]
+    assert [call.result(300).structured_content["written"] for call in calls] == [True, True]
+    assert "sorry" not in agent.saved
+
+
+def test_a_slip_in_a_call_is_named_and_nothing_is_done(agent):
+    at = agent.save("‸" + EASY)
+    with pytest.raises(RefusedError, match="finish has no argument only: it has path, name,"):
+        agent("finish", path="A.lean", only="other", write=True)
+    assert agent.saved == EASY
+    with pytest.raises(RefusedError, match="no open goal here: point at a tactic"):
+        agent("try_tactics", **at, tactics=["omega"])
+    (agent.root / "empty").mkdir()
+    with pytest.raises(RefusedError, match="has no Lean files"):
+        agent("status", path="empty")
+
+
+def test_long_messages_are_cut_and_keep_their_ends(agent):
+    long = f'fail "cause {"x" * 9000} end"'
+    grind, failure = agent.tries(HARD.replace("sorry", "‸sorry"), "grind", long)
+    assert grind["error"].endswith("⊢ False")
+    assert len(failure["error"]) < 2100
+    assert failure["error"].startswith("cause ")
+    assert failure["error"].endswith("⊢ f (a + b) = 0")
+
+
 def test_a_cancelled_call_writes_nothing_and_leaves_lean_warm(agent):
     agent.save(EASY + HARD)
     searching = threading.Event()
@@ -259,7 +287,7 @@ def test_search_check_and_status(agent):
     agent.save(f"{EASY}theorem user : 0 ≤ 1 := easy 0 1 (by decide)\nexample : 1 = 2 := rfl\n")
     found = agent("search", query="lenght_reverse", path="A.lean")["lemmas"]
     assert "List.length_reverse" in [one["name"] for one in found]
-    review = agent("check_statement", statement="∀ n : Nat, n - 1 < n", path="A.lean")
+    review = agent("check_statement", statement="∀ n : Nat, n - 1 < n", path="A.lean", same_as="")
     assert (review["ok"], review["counterexample"]["values"]) == (False, {"n": "0"})
     status = agent("status", path=".")
     assert not status["finished"]

@@ -9,9 +9,10 @@ from pathlib import Path
 from textwrap import dedent, indent
 
 from copilot.engine.confirm import Place
-from copilot.engine.core import Engine
+from copilot.engine.core import Engine, NoGoalError
 from copilot.engine.holes import Hole, holes_at, surroundings
 from copilot.engine.leaning import leaning_of
+from copilot.engine.objections import NO_GOAL
 from copilot.engine.script import Proof
 from copilot.lean.site import SORRY_WARNING, Message, Outcome
 from copilot.lean.syntax import Command
@@ -170,6 +171,9 @@ async def try_tactics(
     distinct, lanes = list(dict.fromkeys(tactics)), usable_cores()
     try:
         tried = await run([distinct[lane::lanes] for lane in range(lanes)])
+    except NoGoalError as error:
+        hint = ": point at a tactic, at a `sorry`, or at the end of a line where a goal is left"
+        raise NoGoalError(f"{error}{hint * (str(error) == NO_GOAL)}") from error
     except WorkerLostError:
         tried = [await alone(tactic) for tactic in distinct]
     done = {one.tactic: one for one in tried}

@@ -21,6 +21,9 @@ logger = logging.getLogger(__name__)
 
 # Clients give up on a call that they hear nothing of.
 REPORT_SECONDS = 1.0
+# Of Lean's texts, by their field. A proof or a diff is of use only as a whole.
+MOST_CHARACTERS = {"error": 2000, "errors": 2000, "message": 2000, "goal": 8000, "goals": 8000}
+_DIAGNOSTICS = "\n[grind] Goal diagnostics"
 
 
 @dataclass
@@ -37,6 +40,14 @@ def tell(doing: str | None) -> None:
         _call.get().doing = doing or "Working"
 
 
+def _clipped(text: str, most: int) -> str:
+    """Both ends stay, since a message begins with its cause and a goal ends in its target."""
+    text = text.partition(_DIAGNOSTICS)[0]
+    if len(text) <= most:
+        return text
+    return f"{text[: most // 2]}\n[{len(text) - most:,} characters left out]\n{text[-most // 2 :]}"
+
+
 def _short(value: Any, within: str = "") -> Any:
     """Without the fields that say nothing, or say it again. To have no goals left is news."""
     if isinstance(value, dict):
@@ -46,7 +57,9 @@ def _short(value: Any, within: str = "") -> Any:
             if one is not None and (one not in ([], ()) or key == "goals")
             if (within, key) != ("advice", "text")
         }
-    return [_short(one) for one in value] if isinstance(value, list | tuple) else value
+    if isinstance(value, str) and within in MOST_CHARACTERS:
+        return _clipped(value, MOST_CHARACTERS[within])
+    return [_short(one, within) for one in value] if isinstance(value, list | tuple) else value
 
 
 async def answer(context: Context, work: Coroutine[None, None, dict[str, Any]]) -> CallToolResult:

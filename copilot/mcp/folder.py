@@ -31,6 +31,8 @@ class Folder:
     def file_or_folder(self, given: str) -> Path:
         if not (path := self._inside(given)).is_dir():
             return self.file(given)
-        for one in lean_files([path]):
+        if not (files := lean_files([path])):
+            raise TactfulError(f"{path} has no Lean files")
+        for one in files:
             self.file(str(one.relative_to(self.root)))
         return path

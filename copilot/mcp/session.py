@@ -1,5 +1,7 @@
 """What each tool does: it reads the file afresh, calls the engine, and converts."""
 
+import asyncio
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import asdict, replace
 from pathlib import Path
@@ -31,6 +33,7 @@ MOST_DEPENDENTS = 5
 class Session:
     def __init__(self, engine: Engine, root: Path, seconds: float) -> None:
         self._engine, self._folder, self._seconds = engine, Folder(root), seconds
+        self._writers: defaultdict[Path, asyncio.Lock] = defaultdict(asyncio.Lock)
         self._surveyor = Surveyor(
             lambda path, done, total: tell(f"Checking {path.name}, file {done + 1} of {total}"),
             editors=engine.workspace,
@@ -41,6 +44,13 @@ class Session:
         return file, document, offset_at(document, path, line, column)
 
     async def finish(
+        self, path: str, name: str | None, seconds: float | None, partial: bool, write: bool
+    ) -> Json:
+        # Calls that write one file take turns, or all but the first would find it changed.
+        async with self._writers[self._folder.file(path)] if write else asyncio.Lock():
+            return await self._finish(path, name, seconds, partial, write)
+
+    async def _finish(
         self, path: str, name: str | None, seconds: float | None, partial: bool, write: bool
     ) -> Json:
         document = read_document(file := self._folder.file(path))
@@ -110,7 +120,7 @@ class Session:
         }
 
     async def search(self, query: str, path: str | None) -> Json:
-        file = None if path is None else self._folder.file(path)
+        file = self._folder.file(path) if path else None
         found = await find_lemmas(self._engine, query, file, self._folder.root, MOST_LEMMAS)
         lemmas = [
             {"name": it.text, "signature": it.signature, "module": it.module}
@@ -120,10 +130,10 @@ class Session:
         return {"count": len(lemmas), "lemmas": lemmas}
 
     async def check_statement(self, statement: str, path: str | None, same_as: str | None) -> Json:
-        file = None if path is None else self._folder.file(path)
+        file = self._folder.file(path) if path else None
         place = await setting(self._engine, file, self._folder.root)
         review = await check_statement(
-            self._engine, *place, statement, same_as, self._seconds, tell
+            self._engine, *place, statement, same_as or None, self._seconds, tell
         )
         return review.to_json()
 

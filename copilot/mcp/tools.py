@@ -4,10 +4,11 @@ import logging
 from collections.abc import Collection
 from importlib.metadata import version
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from mcp.server.mcpserver import Context, MCPServer
-from mcp.types import CallToolResult, ToolAnnotations
+from mcp.server.mcpserver.exceptions import ToolError
+from mcp.types import CallToolResult, InputRequiredResult, ToolAnnotations
 from pydantic import Field
 
 from copilot.engine import Engine
@@ -38,8 +39,20 @@ _READS = ToolAnnotations(read_only_hint=True, open_world_hint=False)
 _WRITES = ToolAnnotations(read_only_hint=False, destructive_hint=True, open_world_hint=False)
 
 
+class _Server(MCPServer):
+    async def call_tool(
+        self, name: str, arguments: dict[str, Any], context: Context[Any, Any] | None = None
+    ) -> CallToolResult | InputRequiredResult:
+        """The SDK ignores a misspelt argument, so `finish` might write more than was asked for."""
+        for tool in await self.list_tools():
+            known = tool.input_schema["properties"]
+            if tool.name == name and (unknown := sorted(arguments.keys() - known.keys())):
+                raise ToolError(f"{name} has no argument {unknown[0]}: it has {', '.join(known)}")
+        return await super().call_tool(name, arguments, context)
+
+
 def _server(session: Session) -> MCPServer:
-    server = MCPServer(
+    server = _Server(
         "tactful", instructions=INSTRUCTIONS, version=version("tactful"), log_level=None
     )
 
