@@ -131,12 +131,14 @@ class Engine:
 
     async def derive(self, path: Path, text: str, offset: int) -> None:
         """Has Lean make the equations and induction principles that a proof here may soon need."""
-        async with self.workspace.open(path, text, offset, offset) as site:
-            scope = site.scope
-            if scope.has_plugin and GOALS not in scope.off:
-                words = identifiers(text[len(scope.text_before) : offset])
-                for name in await scope.call("derivable", sorted(words)):
-                    await scope.call("derive", name)
+        # Nobody has asked for this, so a failure is nobody's problem.
+        with contextlib.suppress(TactfulError):
+            async with self.workspace.open(path, text, offset, offset) as site:
+                scope = site.scope
+                if scope.has_plugin and GOALS not in scope.off:
+                    words = identifiers(text[len(scope.text_before) : offset])
+                    for name in await scope.call("derivable", sorted(words)):
+                        await scope.call("derive", name)
 
     async def holes(self, path: Path, text: str, offset: int, *, nearby: bool) -> list[Hole]:
         commands = await self.workspace.outline(path, text, *surroundings(text, offset))

@@ -147,7 +147,9 @@ class Searches:
     def _adopt(self, revision: Revision, offset: int, holes: tuple[Hole, ...]) -> None:
         """If the text has come as foreseen, the search that began ahead is this cursor's own."""
         job = self._ahead_of(revision, offset)
-        if job and job.revision.text == revision.text and (revision, holes) not in self._jobs:
+        if job and job.surroundings not in (None, self._surroundings(revision)):
+            self._drop_ahead()
+        elif job and job.revision.text == revision.text and (revision, holes) not in self._jobs:
             self._ahead, job.revision = None, revision
             self._jobs[revision, holes] = job
             self._on_change(job)
@@ -220,12 +222,16 @@ class Searches:
             if job.answer.proof and job.answer.hole:
                 self._derive(revision, job.answer.hole.start)
         except (TactfulError, OSError) as error:
-            job.answer = Answer(message=str(error))
-            self._on_problem(str(error))
+            self._fail(job, str(error))
         except Exception as error:
             logger.exception("the search failed")
-            job.answer = Answer(message=f"internal error: {error!r}")
-            self._on_problem(f"internal error: {error!r} (see the log)")
+            self._fail(job, f"internal error: {error!r} (see the log)")
+
+    def _fail(self, job: Job, problem: str) -> None:
+        job.answer = Answer(message=problem)
+        # The user may never type a text that was foreseen. If they do, its search begins anew.
+        if job in self._jobs.values():
+            self._on_problem(problem)
 
     def _end(self, job: Job) -> None:
         job.has_news.set()
