@@ -87,9 +87,7 @@ class Prover:
     async def run(
         self, subgoal: Subgoal, tactic: str, seconds: float = STEP_SECONDS
     ) -> tuple[Subgoal, ...] | None:
-        # A `grind` that fails would work out a report that nobody reads.
-        quiet = tactic.replace("grind ", "grind -verbose ")
-        (outcome,) = await self._site.screen(subgoal.state, [(quiet, seconds)])
+        (outcome,) = await self._site.screen(subgoal.state, [(tactic, seconds)])
         logger.debug(
             "    %r: %s in %.0f ms",
             tactic,

@@ -29,6 +29,7 @@ SPARE_SECONDS = 0.8
 # Lemmas that are to be shown as a step still have to be trimmed.
 STEP_SECONDS = 0.4
 MOST_SHOWN_LEMMAS = 2
+PERMUTATIONS = "simp only [List.isPerm_iff]"
 
 
 async def _opened(situation: Situation) -> tuple[Subgoal, str]:
@@ -43,6 +44,13 @@ async def _opened(situation: Situation) -> tuple[Subgoal, str]:
             goal = await site.describe(subgoal.state)
         return bool(outcome.goals)
 
+    if goal.is_specification:
+        plain = [it.name for it in goal.own_definitions if not it.recursive and it.in_target]
+        plain += [it.name for it in goal.own_definitions if not it.recursive and it.depth]
+        tactic = listed("simp only", plain)
+        lines += f"{tactic}\n" * await step(tactic)
+    if "List.isPerm" in goal.target.heads:  # The library's lemmas are about `List.Perm`.
+        lines += f"{PERMUTATIONS}\n" * await step(PERMUTATIONS)
     if goal.binders and goal.head not in ("Not", "Ne"):
         names = (name or ("h" if is_proof else "x") for name, is_proof in goal.binders)
         tactic = f"intro {' '.join(fresh(goal, *names))}"

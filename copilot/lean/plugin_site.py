@@ -18,7 +18,7 @@ from copilot.lean.textual.terms import WITHOUT_NOTATION
 from copilot.lean.worker import RefusedError
 from copilot.text import from_utf8, from_utf8_in_order, to_utf8
 
-_GRIND = re.compile(r"(?:^|(?<=<;> )|(?<=by ))grind(?=$| \+| \[|⟩)", re.M)
+_GRIND = re.compile(r"(?:^|(?<=<;> )|(?<=by ))grind(?=$| \+| \[| only|⟩)", re.M)
 QUERY_SECONDS = 30.0
 
 
