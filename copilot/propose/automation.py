@@ -19,6 +19,8 @@ def _occasions(goal: Goal) -> list[str]:
         "facts": goal.facts,
         "closed target": not goal.mentions,
         "equations": sum(h.head == "Eq" for h in goal.facts) > 1,
+        "lengths of strings": {"String.length", "String.toList"} <= goal.heads,
+        "sorted list": "List.Pairwise" in goal.heads and "List.cons" not in goal.heads,
         "casts": _CASTS & goal.heads,
         "bit vectors": "BitVec" in spaces,
         "machine words": _WORDS & spaces,  # The guard decides whether `bv_decide` may run.

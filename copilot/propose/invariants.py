@@ -34,6 +34,8 @@ class _Guesser:
     def __init__(self, loop: Loop) -> None:
         self._loop, self._shape = loop, loop.shape
         self._variables = [it for it in loop.variables if not it.is_proof]
+        self.over_prefix: dict[str, str] = {}
+        """For a claim about the items so far, the one about all, which it makes needless."""
         self._data = self._variables[{"list": 1, "range": 2}.get(loop.shape.kind, 0) :]
         self._names = {it.name for it in self._variables}
         self._turns = [path for path in self._shape.paths if path.next is not None]
@@ -146,7 +148,10 @@ class _Guesser:
             yield from self._below(claim)
         for terms in self._so_far(claim.premises + claim.text):
             if not indexed or not claim.body.startswith(f"{claim.bound} < {next(iter(terms))} →"):
-                yield substituted(claim.premises + claim.text, terms)
+                whole = claim.premises + claim.text
+                yield (part := substituted(whole, terms))
+                if part != whole and not {*terms.values()} <= self._names and " - 1" not in part:
+                    self.over_prefix[part] = whole
 
     def _from_exits(self) -> Iterator[str]:
         """No earlier turn has left the loop."""
@@ -252,6 +257,8 @@ async def guess(loop: Loop) -> Guesses | None:
     measures = guesser.measures() if loop.shape.kind == "while" else {}
     held = await loop.holding([*tests, *measures])
     invariants = [tests[it] for it in held if it in tests]
+    needless = {guesser.over_prefix.get(it) for it in invariants}
+    invariants = [it for it in invariants if it not in needless]
     # Of two bounds the tighter is enough.
     invariants = [
         it
