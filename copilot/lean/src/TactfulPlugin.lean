@@ -1,6 +1,7 @@
 import Tactful.Audit
 import Tactful.Conjecture
 import Tactful.Describe
+import Tactful.Matching
 import Tactful.Premises.Queries
 import Tactful.Refute
 import Tactful.Requests
