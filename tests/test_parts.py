@@ -30,6 +30,7 @@ BROKEN = {
     ),
     parts.QUERIES: ("does not run", 'builtin_initialize throw (.userError "no such hook")'),
     parts.CONJECTURES: ("answers wrongly", "def registersNothing := 1"),
+    parts.MATCHING: ("answers wrongly", "def matchesNothing := 1"),
     parts.AUDIT: (
         "hangs",
         'import Tactful.Requests\ninitialize Tactful.register "audit" fun _ _ _ => do\n'

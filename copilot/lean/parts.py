@@ -30,7 +30,12 @@ QUERIES = Part(
 )
 AUDIT = Part("audit", "Tactful.Audit", "whole files are checked without reading their proof terms")
 CONJECTURES = Part("conjectures", "Tactful.Conjecture", "no lemmas are invented")
-PARTS = {PLUGIN: (GOALS, COUNTEREXAMPLES, QUERIES, AUDIT, CONJECTURES), INDEXER: (), TRACER: ()}
+MATCHING = Part("matching", "Tactful.Matching", "lemmas are tried without their arguments")
+PARTS = {
+    PLUGIN: (GOALS, COUNTEREXAMPLES, QUERIES, AUDIT, CONJECTURES, MATCHING),
+    INDEXER: (),
+    TRACER: (),
+}
 
 
 @dataclass(frozen=True)

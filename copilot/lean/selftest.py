@@ -17,6 +17,7 @@ from copilot.lean.parts import (
     COUNTEREXAMPLES,
     GOALS,
     INDEXER,
+    MATCHING,
     PLUGIN,
     QUERIES,
     Fault,
@@ -74,6 +75,7 @@ class _Test:
                 QUERIES: self._queries,
                 AUDIT: self._audit,
                 CONJECTURES: self._conjectures,
+                MATCHING: self._matching,
             }
             for part in parts:
                 self.part = part
@@ -133,6 +135,15 @@ class _Test:
         left, right, alone = await signature.values([*sides, n], range(9))
         _expect("which terms have equal values", (left == right, left == alone), (True, False))
         _expect("a conjecture", await signature.texts([sides], {n: "k"}), ["double k = k + k"])
+
+    async def _matching(self) -> None:
+        goal, call = Goal(self._state, (), Term("other")), self._site.scope.call
+        question = {"lemmas": ["Nat.le_of_lt"], "most": 4, "steps": 1}
+        found = [it["arguments"] for it in await call("instances", question, goal)]
+        _expect("that a lemma gets its hypothesis", [["h", False]] in found, True)
+        _expect("the chain for an inequality", await call("chain", question, goal), None)
+        found = [it["name"] for it in await call("lookup", {"most": 5000}, goal)]
+        _expect("that a lemma about `<` is looked up", "Nat.lt_trans" in found, True)
 
     async def _output(self, given: str, *options: str, **environment: str) -> str:
         process = await asyncio.create_subprocess_exec(

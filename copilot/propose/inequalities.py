@@ -4,27 +4,15 @@ import itertools
 from collections.abc import Iterable, Iterator
 from fractions import Fraction
 
-from copilot.lean.goals import Hypothesis, Term
 from copilot.propose import Candidate, Situation, Source
+from copilot.propose.grids import Points, Values, tight_points, vanishes
+from copilot.propose.notation import operands, positive
 from copilot.propose.rules import factor
-from copilot.propose.tightness import Points, Values, tight_points, vanishes
 
 _NUMBERS = ("Real", "Rat", "Int")
 _GOALS = ("LE.le", "LT.lt", "GE.ge", "GT.gt", "Eq", "False")
 _NONLINEAR = {"HMul.hMul", "HPow.hPow", "HDiv.hDiv"}
 MOST_SQUARES = 6
-
-
-def positive(h: Hypothesis) -> Term | None:
-    """The term of which a hypothesis says that it is greater than zero."""
-    sides = {"LT.lt": h.type.parts, "GT.gt": h.type.parts[::-1]}.get(h.head)
-    return sides[1] if sides and sides[0].number == 0 else None
-
-
-def _conjuncts(fact: Term) -> list[Term]:
-    return (
-        [one for part in fact.parts for one in _conjuncts(part)] if fact.head == "And" else [fact]
-    )
 
 
 def _bases(numbers: list[str], points: Points) -> Iterator[tuple[str, Values]]:
@@ -59,8 +47,8 @@ class Inequalities(Source):
             return []
         if not await situation.site.parsing(["nlinarith"]):
             return []
-        facts = [part for h in goal.hypotheses if h.is_proof for part in _conjuncts(h.type)]
-        signs = [h.name for h in goal.hypotheses if (term := positive(h)) and not term.parts]
+        facts = [part for h in goal.facts for part in operands(h.type, "And")]
+        signs = [h.name for h in goal.facts if (term := positive(h.type)) and not term.parts]
         products = [f"mul_pos {a} {b}" for a, b in itertools.combinations(signs[-4:], 2)]
         pairs = list(itertools.combinations(numbers, 2))
         differences = _squares(f"{a} - {b}" for a, b in pairs)

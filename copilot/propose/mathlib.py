@@ -1,14 +1,19 @@
 """The tactics of Mathlib and Aesop, where they are imported."""
 
+from collections.abc import Iterator
+
 from copilot.lean.goals import Goal
 from copilot.propose import Candidate, Situation
-from copilot.propose.inequalities import positive
+from copilot.propose.notation import CASTS, ORDERS, positive, sides, variables
+from copilot.propose.recurrences import recurrences
 from copilot.propose.rules import table
 
-RELATIONS = ("LE.le", "LT.lt", "GE.ge", "GT.gt", "Ne")
+RELATIONS = (*ORDERS, "Ne")
 _DIVISIONS = {"HDiv.hDiv", "Inv.inv"}
 _OPERATIONS = {"HAdd.hAdd", "HSub.hSub", "HMul.hMul", "HPow.hPow", "Neg.neg", *_DIVISIONS}
-_ARITHMETIC = {*_OPERATIONS, *RELATIONS[:4], "HMod.hMod", "Dvd.dvd"}
+_REMAINDERS = {"HMod.hMod", "Dvd.dvd", "Even", "Odd"}
+_ARITHMETIC = {*_OPERATIONS, *ORDERS, *_REMAINDERS}
+_SETS = {"Union.union", "Inter.inter", "SDiff.sdiff", "Set", "Set.image", "Set.preimage", "setOf"}
 
 
 def _occasions(goal: Goal) -> dict[str, object]:
@@ -22,12 +27,46 @@ def _occasions(goal: Goal) -> dict[str, object]:
     }
 
 
+def _kinds(goal: Goal) -> dict[str, object]:
+    """Their tactics may parse without Mathlib, but name its lemmas."""
+    return {
+        "Mathlib, equation with division": goal.head == "Eq" and _DIVISIONS & goal.target.heads,
+        "Mathlib, order with division": goal.head in ORDERS and _DIVISIONS & goal.target.heads,
+        "Mathlib, casts": goal.heads.intersection(CASTS),
+        "Mathlib, remainders": _REMAINDERS & goal.heads and "HPow.hPow" in goal.heads,
+        "Mathlib, abs": "abs" in goal.heads and goal.head in (*ORDERS, "False"),
+        "Mathlib, sets": _SETS & goal.heads,
+        "Mathlib, equal sets": _SETS & goal.heads and goal.head == "Eq",
+    }
+
+
+def _with_mathlib(situation: Situation) -> Iterator[Candidate]:
+    goal, offer = situation.goal, situation.offer
+    for occasion, holds in _kinds(goal).items():
+        yield from offer(occasion) if holds else ()
+    orders = [h for h in goal.facts if sides(h.type)]
+    for name in sorted(
+        {h.mentions[0] for h in orders if len(h.mentions) == 1 and not positive(h.type)}
+    ):
+        yield from offer("bounded variable", x=name)
+    for h in goal.facts if goal.heads.intersection(CASTS) else ():
+        yield from offer("fact with casts", h=h.name)
+    naturals = {h.name for h in goal.hypotheses if h.head == "Nat"}
+    if "HSub.hSub" in goal.heads and naturals & variables(goal.target):
+        yield from offer("subtraction of naturals", names=[h.name for h in orders])
+    if goal.head == "Not" and goal.target.parts:
+        for definition in goal.definitions:
+            if definition.constant == goal.target.parts[0].head:
+                yield from offer("negated definition", name=definition.name)
+    yield from recurrences(situation)
+
+
 class Imported:
     def __init__(self) -> None:
         self._available: dict[object, set[str]] = {}
 
     async def candidates(self, situation: Situation) -> list[Candidate]:
-        goal, scope, occasions = situation.goal, situation.site.scope, _occasions(situation.goal)
+        scope, occasions = situation.site.scope, _occasions(situation.goal)
         key = (scope.project, scope.imports)
         if key not in self._available:
             tactics = [rule.tactic for occasion in occasions for rule in table()[occasion]]
@@ -37,13 +76,4 @@ class Imported:
         found = [candidate for candidate in offered if candidate.tactic in available]
         if situation.own_definitions and "aesop" in available:
             found += situation.offer("definitions with Aesop")
-        if "linarith" not in available:
-            return found
-        for h in goal.hypotheses if occasions["imported, equation"] else ():
-            found += situation.offer("linear equation", h=h.name) if h.head == "Eq" else []
-        orders = [h for h in goal.hypotheses if h.head in RELATIONS[:4]]
-        for name in sorted(
-            {h.mentions[0] for h in orders if len(h.mentions) == 1 and not positive(h)}
-        ):
-            found += situation.offer("bounded variable", x=name)
-        return found
+        return [*found, *_with_mathlib(situation)] if "linarith" in available else found

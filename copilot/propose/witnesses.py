@@ -8,25 +8,26 @@ from copilot.propose import Candidate, Situation
 from copilot.propose.rules import factor, table
 
 
-def _forms(occasion: str, **slots: str) -> Iterator[tuple[str, float]]:
-    return ((rule.written(slots), rule.chance) for rule in table()[occasion])
+def forms(occasion: str, **slots: str) -> list[tuple[str, float]]:
+    """The rows of an occasion that are pieces of tactics, each with its chance."""
+    return [(rule.written(slots), rule.chance) for rule in table()[occasion]]
 
 
 def _guesses(goal: Goal) -> Iterator[tuple[str, float]]:
     terms = sorted(dict.fromkeys(goal.witnesses), key=len)
     for term in terms:
-        yield from _forms("witness from the goal", term=term)
-    yield from _forms("constant witness")
+        yield from forms("witness from the goal", term=term)
+    yield from forms("constant witness")
     numbers = [
         h.name for h in goal.hypotheses if h.name in terms and h.head in ("Nat", "Int", "Real")
     ]
     for a in numbers[-4:]:
-        yield from _forms("witness from a number", a=a)
+        yield from forms("witness from a number", a=a)
     constants = dict.fromkeys(t.name for t in goal.target.subterms() if 1 < (t.number or 0) < 10)
     for a, c in itertools.product(numbers[-2:], list(constants)[:3]):
-        yield from _forms("witness from a constant", a=a, c=c)
+        yield from forms("witness from a constant", a=a, c=c)
     for a, b in itertools.combinations(numbers[-4:], 2):
-        yield from _forms("witness from two numbers", a=a, b=b)
+        yield from forms("witness from two numbers", a=a, b=b)
 
 
 def witnesses(situation: Situation) -> Iterator[Candidate]:

@@ -34,18 +34,19 @@ private partial def Matcher.complete (matcher : Matcher) (fact : Fact) (patterns
   let free ← fact.unknowns.filterM fun (unknown, info) =>
     return !info.isInstImplicit && (← instantiateMVars unknown).isMVar && !(← isProof unknown)
   if let some (unknown, _) := free[0]? then
-    return ← if fact.isLocal && free.size ≤ 2 then each unknown matcher.values [] else pure #[]
+    return ← each unknown (if free.size ≤ 2 then matcher.values else #[]) []
   let some arguments ← fact.arguments.run | return #[]
   return #[{ statement := ← plain fact.conclusion, arguments }]
 
 private def Matcher.instances (matcher : Matcher) (fact : Fact) : MetaM (Array Instance) := do
   let conditions ← (← fact.unknowns.filterM fun (unknown, info) =>
     pure info.isExplicit <&&> isProof unknown).mapM (inferType ·.1)
-  let patterns := (← visibleTerms #[fact.conclusion]) ++ conditions
-  matcher.fuel.set 150
-  let found ← matcher.complete fact (patterns.filter fun it => it.isApp && it.nat?.isNone).toList
-  let trivial (it : Instance) := it.statement.getAppNumArgs ≥ 2 &&
-    it.statement.appArg! == it.statement.appFn!.appArg! && !it.arguments.any (·.2)
+  let patterns := ((← visibleTerms #[fact.conclusion]) ++ conditions).filter fun it : Expr => it.isApp && it.nat?.isNone
+  -- Those that the patterns alone decide come first.
+  let found ← (if fact.isLocal then #[#[], matcher.values] else #[#[]]).flatMapM fun values => do
+    matcher.fuel.set 150
+    { matcher with values }.complete fact patterns.toList
+  let trivial (it : Instance) := it.statement.getAppNumArgs ≥ 2 && it.statement.appArg! == it.statement.appFn!.appArg!
   let distinct := found.foldl (init := #[]) fun all it =>
     if trivial it || all.any fun other : Instance =>
       other.statement == it.statement && other.arguments == it.arguments then all else all.push it

@@ -51,15 +51,15 @@ private def mayBeSameNumber (stated wanted : Name) : Bool :=
     || stated == ``HAdd.hAdd && wanted == ``OfNat.ofNat
 
 /-- How many of the pattern's symbols the shape has, if it may be an instance of the pattern. -/
-private partial def Shape.fit (shape : Shape) (pattern : Expr) : Option Nat := do
+private partial def Shape.fit (shape : Shape) (pattern : Expr) : Option Nat :=
   let pattern := standard pattern.cleanupAnnotations
   match shape, pattern.getAppFn with
   | .either one other, _ => one.fit pattern <|> other.fit pattern
   | .literal value, .lit _ => if value == pattern then some 0 else none
   | .call head arguments, .const name _ =>
-    if name != head then return ← if mayBeSameNumber name head then some 0 else none
-    guard (pattern.getAppNumArgs == arguments.size)
-    (arguments.zip pattern.getAppArgs).foldlM (init := 1) fun total (part, argument) =>
+    if name != head then (if mayBeSameNumber name head then some 0 else none)
+    else if pattern.getAppNumArgs != arguments.size then none
+    else (arguments.zip pattern.getAppArgs).foldlM (init := 1) fun total (part, argument) =>
       (total + ·) <$> part.fit argument
   | .call .., .forallE .. | .call .., .sort _ => none
   | _, _ => some 0
