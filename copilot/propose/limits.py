@@ -6,6 +6,7 @@ come of it are joined into the witness. What is left is linear arithmetic with a
 
 import functools
 import math
+import re
 from collections.abc import Iterator
 from fractions import Fraction
 
@@ -53,10 +54,17 @@ def _premises(claim: Term) -> list[Term]:
     return [it.parts[0] for it in _binders(claim) if it.kind == "→"]
 
 
+def _error(bound: Term) -> Polynomial | None:
+    """`e`, of `|e| < ε`."""
+    pair = sides(bound)
+    return (
+        polynomial(pair[0].parts[0]) if pair and pair[0].head == "abs" and pair[0].parts else None
+    )
+
+
 def _growth(error: Polynomial, claim: Term) -> int | None:
     """A bound on the slope of a polynomial within 1 of the number that its variable is near."""
-    for pair in filter(None, map(sides, _premises(claim))):
-        step = polynomial(pair[0].parts[0]) if pair[0].head == "abs" else ZERO
+    for step in filter(None, map(_error, _premises(claim))):
         if len(step.atoms | error.atoms) == step.degree == 1 and (
             found := combination(error, [step])
         ):
@@ -71,10 +79,9 @@ def _stretch(target: Term) -> tuple[str, bool]:
     It is 3 for `|2 * a n + b n - l|`, and `|c| + 1` for `|c * a n - l|`.
     """
     claim = operands(found[2], "And")[-1] if (found := existence(target)) else target
-    pair = sides(claim.conclusion)
-    if not pair or pair[0].head != "abs":
+    if not (error := _error(claim.conclusion)):
         return "1", False
-    error, total = polynomial(pair[0].parts[0]), ZERO
+    total = ZERO
     bound = {it.name for it in _binders(claim) if it.kind == "∀"}
     for monomial, coefficient in error.terms.items():
         fixed = [it for it in monomial if not identifiers(it) & bound]
@@ -123,8 +130,12 @@ def _specialised(goal: Goal, facts: list[tuple[Hypothesis, Term]], tolerance: st
     return "\n".join(lines)
 
 
+def _done(situation: Situation) -> str:
+    return "\n".join(step.tactic for step in situation.previous)
+
+
 def _specialisations(situation: Situation, goal: Goal) -> Iterator[Candidate]:
-    done = "".join(f"{step.tactic} " for step in situation.previous)
+    done = _done(situation)
     granted = ((h, _granted(h.type)) for h in goal.facts if f":= {h.name} " not in done)
     if not (facts := [(h, claim) for h, claim in granted if claim]):
         return
@@ -177,7 +188,9 @@ def _witnesses(situation: Situation, goal: Goal) -> Iterator[Candidate]:
     offer = functools.partial(situation.offer, rest=_opened(goal, claim))
     alike = {h.name for h in goal.hypotheses if h.head == type_}
     small, (stretch, nearby) = _small(goal), _stretch(goal.target)
-    if ends := [it for it in _thresholds(goal, side) if it in alike]:
+    # A δ that has served as another hypothesis's ε bounds other terms.
+    spent = identifiers(" ".join(re.findall(":= .*", _done(situation))))
+    if ends := [it for it in _thresholds(goal, side) if it in alike - spent]:
         yield from offer("threshold", term=_joined(("max", "min")[side], ends))
     elif any(_granted(h.type) for h in goal.facts):
         return

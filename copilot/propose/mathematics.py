@@ -47,6 +47,6 @@ class Mathematics(Source):
             residues(situation),
             combinations(situation),
         ):
-            with contextlib.suppress(TooLargeError):
+            with contextlib.suppress(TooLargeError, RecursionError):
                 found += candidates
         return found

@@ -59,7 +59,8 @@ class Polynomial:
         return Polynomial.summing((tuple(sorted(m + n)), c * d) for (m, c), (n, d) in pairs)
 
     def __pow__(self, exponent: int) -> "Polynomial":
-        if exponent > HIGHEST_POWER or exponent * self.degree > HIGHEST_POWER**2:
+        bits = ((c.numerator * c.denominator).bit_length() for c in self.terms.values())
+        if exponent > HIGHEST_POWER or exponent * max([self.degree, *bits]) > HIGHEST_POWER**2:
             raise TooLargeError
         return functools.reduce(Polynomial.__mul__, [self] * exponent, ONE)
 

@@ -77,7 +77,7 @@ def _bounds_of_functions(goal: Goal, body: Term) -> dict[str, Polynomial]:
     """`M` for each `f y` in a term, where a hypothesis says `∀ x, f x ≤ M` or the like."""
     bounds: dict[str, Polynomial] = {}
     for h in goal.facts:
-        for call, bound in itertools.permutations(sides(h.type.conclusion) or ()):
+        for call, bound in itertools.permutations(sides(h.type.conclusion) or (), 2):
             if h.head == "∀" and h.type.name in variables(call) - variables(bound):
                 calls = (it for it in body.subterms() if it.parts and it.name == call.name)
                 bounds |= {written(it, 71): polynomial(bound) for it in calls}

@@ -6,7 +6,8 @@ import Tactful.Premises.Statement
 All lemmas in scope whose conclusion may be the goal, as `exact?` finds them.
 
 `exact?` itself first builds a tree of the whole library, which stays in memory and cannot be
-interrupted. This reads the statements where they lie, in the mapped `.olean` files, and keeps nothing.
+interrupted. This reads the statements where they lie, in the mapped `.olean` files, and keeps only a
+pointer to each.
 -/
 
 open Lean Meta
@@ -75,16 +76,33 @@ private structure Hit where
   mirrored : Bool
   fit : Nat
 
-private def hitsIn (shapes : List (Shape × Bool)) (hits : Array Hit) (name : Name) (type : Expr) : Array Hit :=
+/-- What a lemma can prove, each with the `part` that does. -/
+private def conclusionsOf (type : Expr) : List (String × Expr) :=
   let conclusion := type.getForallBody.cleanupAnnotations
-  let add (part : String) (pattern : Expr) (hits : Array Hit) :=
-    shapes.foldl (init := hits) fun hits (shape, mirrored) =>
-      match shape.fit pattern with
-      | some (fit + 1) => hits.push { name, part, mirrored, fit }
-      | _ => hits
-  let hits := add "" conclusion hits
-  if conclusion.isAppOfArity ``Iff 2 then add "mp" conclusion.appArg! (add "mpr" conclusion.appFn!.appArg! hits)
-  else hits
+  if conclusion.isAppOfArity ``Iff 2
+  then [("", conclusion), ("mp", conclusion.appArg!), ("mpr", conclusion.appFn!.appArg!)] else [("", conclusion)]
+
+private def hitsIn (shapes : List (Shape × Bool)) (hits : Array Hit) (info : ConstantInfo) : Array Hit := Id.run do
+  let mut hits := hits
+  for (part, pattern) in conclusionsOf info.type do
+    for (shape, mirrored) in shapes do
+      if let some (fit + 1) := shape.fit pattern then hits := hits.push { name := info.name, part, mirrored, fit }
+  return hits
+
+/-- A worker's imports never change. -/
+initialize importedByHead : IO.Ref (Option (Std.HashMap Name (Array ConstantInfo))) ← IO.mkRef none
+
+private def importedWith (head : Name) : CoreM (Array ConstantInfo) := do
+  if let some known ← importedByHead.get then return known.getD head #[]
+  let mut found : Std.HashMap Name (Array ConstantInfo) := {}
+  for module in (← getEnv).header.moduleData do
+    Core.checkInterrupted
+    for info in module.constants do
+      if Premises.isUserFacing info.name then
+        for key in ((conclusionsOf info.type).filterMap (standard ·.2 |>.getAppFn.constName?)).eraseDups do
+          found := found.alter key fun others => some ((others.getD #[]).push info)
+  importedByHead.set found
+  return found.getD head #[]
 
 /-- How many conditions are left that no hypothesis states, if the lemma applies. -/
 private def Hit.conditions (hit : Hit) (target : Expr) : MetaM (Array Nat) := do
@@ -112,10 +130,10 @@ initialize registerQuery "lookup" fun params goal => do
   let (env, target) := (← getEnv, ← plain (← goal.getType))
   let other := mirrored target
   let shapes := (← shapeOf 8 target, false) :: (← other.toList.mapM fun e => return (← shapeOf 8 e, true))
-  let mut hits := env.constants.foldStage2 (s := #[]) fun hits name info => hitsIn shapes hits name info.type
-  for module in env.header.moduleData do
-    Core.checkInterrupted
-    hits := module.constants.foldl (init := hits) fun hits info => hitsIn shapes hits info.name info.type
+  let heads := [target, ← whnfR target].filterMap (standard · |>.getAppFn.constName?)
+  let mut hits := env.constants.foldStage2 (s := #[]) fun hits _ info => hitsIn shapes hits info
+  for head in heads.eraseDups do
+    hits := (← importedWith head).foldl (hitsIn shapes) hits
   let offered := hits.filter fun hit =>
     Premises.isUserFacing hit.name && env.contains hit.name && !Linter.isDeprecated env hit.name
   let most ← ofExcept (params.getObjValAs? Nat "most")
