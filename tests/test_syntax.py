@@ -9,8 +9,8 @@ from copilot.engine.holes import holes_at, placements
 from copilot.lean.tactics import blocks_in
 from copilot.lean.textual.outline import guess_outline
 from copilot.lean.workspace import Workspace
+from copilot.propose.grids import tight_points, vanishes
 from copilot.propose.memory import adapted, theorems
-from copilot.propose.tightness import tight_points, vanishes
 from copilot.repair.layout import removing
 from copilot.repair.lists import lemma_lists
 

@@ -60,6 +60,8 @@ class Inequalities(Source):
             tested = [base for base, values in _bases(numbers, points) if vanishes(values)]
             if squares := _squares(tested[:MOST_SQUARES]):
                 found += offer("squares that vanish", weight, squares=squares, products=products)
+                if "HDiv.hDiv" in goal.target.heads:
+                    found += offer("squares under fractions", weight, squares=squares)
         found += offer("squares near one", weight, hints=shifted + differences)
         if hints := differences + sums + products:
             found += offer("squares of sums and differences", weight, hints=hints)

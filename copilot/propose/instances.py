@@ -113,7 +113,8 @@ def _steps(situation: Situation, facts: list[_Fact], weight: float) -> Iterator[
     new = [it for it in facts if it.term not in done]
     for head, occasion in (("Exists", "instance that exists"), ("Or", "instance with cases")):
         for it in [it for it in new if it.head == head][:MOST_STEPS]:
-            yield from situation.offer(occasion, weight, term=it.hint, point=point, fact=fact)
+            odds = weight * factor("instance with a condition", "by " in it.term)
+            yield from situation.offer(occasion, odds, term=it.hint, point=point, fact=fact)
 
 
 async def _instances(situation: Situation, lemmas: list[str], most: int) -> list[Instance]:

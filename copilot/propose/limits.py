@@ -103,9 +103,9 @@ def _tolerances(goal: Goal) -> dict[str, float]:
     """Each is a positive term followed by its proof."""
     found: list[tuple[str, float]] = []
     stretch, _ = _stretch(goal.target)
-    for rank, (x, h) in enumerate(_small(goal)[:MOST_TOLERANCES]):
+    for rank, (x, proof) in enumerate(_small(goal)[:MOST_TOLERANCES]):
         stretched = forms("stretched tolerance", x=x, k=atom(stretch)) if stretch != "1" else []
-        options = stretched or forms("tolerance", x=x, h=h)
+        options = stretched or forms("tolerance", x=x, h=proof)
         found += [(text, chance / (1 + rank)) for text, chance in options]
     for h in [h for h in goal.facts if h.head == "Ne" or is_strict(h.type)][-MOST_TOLERANCES:]:
         if len(h.type.parts) == 2 and not positive(h.type):
@@ -165,8 +165,8 @@ def _joined(function: str, terms: list[str]) -> str:
     return functools.reduce(lambda rest, term: applied(function, term, rest), reversed(terms))
 
 
-def _opened(goal: Goal, claim: Term) -> str:
-    """The rest of `⟨witness, …⟩`, which introduces the variables of the claim."""
+def _opened(goal: Goal, claim: Term) -> dict[str, str]:
+    """The `rest` of `⟨witness, …⟩`, and the `names` that it introduces."""
     *conditions, last = operands(claim, "And")
     names, unnamed = list[str](), list[str]()
     for binder in _binders(last):
@@ -174,7 +174,8 @@ def _opened(goal: Goal, claim: Term) -> str:
             unnamed.append(binder.name)
         names.append(binder.name if binder.kind == "∀" else "h" + (unnamed or [""]).pop(0))
     proofs = ["by positivity" if positive(it) else "?_" for it in conditions]
-    return ", ".join([*proofs, f"fun {' '.join(fresh(goal, *names))} => ?_" if names else "?_"])
+    bound = " ".join(fresh(goal, *names))
+    return {"rest": ", ".join([*proofs, f"fun {bound} => ?_" if bound else "?_"]), "names": bound}
 
 
 def _witnesses(situation: Situation, goal: Goal) -> Iterator[Candidate]:
@@ -185,18 +186,22 @@ def _witnesses(situation: Situation, goal: Goal) -> Iterator[Candidate]:
     side = next((i for pair in conditions for i in (0, 1) if written(pair[i]) == name), None)
     if side is None:
         return
-    offer = functools.partial(situation.offer, rest=_opened(goal, claim))
+    offer = functools.partial(situation.offer, **_opened(goal, claim))
     alike = {h.name for h in goal.hypotheses if h.head == type_}
     small, (stretch, nearby) = _small(goal), _stretch(goal.target)
     # A δ that has served as another hypothesis's ε bounds other terms.
     spent = identifiers(" ".join(re.findall(":= .*", _done(situation))))
-    if ends := [it for it in _thresholds(goal, side) if it in alike - spent]:
-        yield from offer("threshold", term=_joined(("max", "min")[side], ends))
+    if ends := {x: h for x, h in _thresholds(goal, side).items() if x in alike - spent}:
+        yield from offer("threshold", term=_joined(("max", "min")[side], [*ends]))
+        for x, h in ends.items() if "|" in stretch and len(ends) == 1 else ():
+            yield from offer("threshold for a multiple", term=x, h=h.name)
     elif any(_granted(h.type) for h in goal.facts):
         return
     elif side and small:
         term = small[0][0] + f" / {atom(stretch)}" * (stretch != "1")
         yield from offer("threshold", term=applied("min", "1", term) if nearby else term)
+        if nearby:
+            yield from offer("threshold for a curve", term=applied("min", "1", term))
     else:
         yield from offer("any threshold", term=str(side))
         if small and type_ == "Nat" and {"HDiv.hDiv", "Inv.inv"} & claim.heads:
@@ -210,7 +215,7 @@ def _beyond_all(situation: Situation, goal: Goal) -> Iterator[Candidate]:
     """Where the goal has no point of its own, the hypotheses meet at the largest threshold."""
     ends = _thresholds(goal, 0)
     points = {h.name for h in goal.hypotheses if h.head == "Nat"}
-    if len(ends) > 1 and points == set(ends) and goal.head != "Exists":
+    if ends and points == set(ends) and goal.head != "Exists":
         point = _joined("max", [*ends])
         lines = (f"have := {applied(h.name, point, 'by omega')}" for h in ends.values())
         yield from situation.offer("common point", lines="\n".join(lines))

@@ -4,9 +4,19 @@ from collections.abc import Iterator
 
 from copilot.lean.goals import Goal
 from copilot.propose import Candidate, Situation
-from copilot.propose.notation import CASTS, ORDERS, positive, sides, variables
+from copilot.propose.notation import (
+    CASTS,
+    ORDERS,
+    argument,
+    is_nonlinear,
+    is_variable,
+    positive,
+    sides,
+    variables,
+)
 from copilot.propose.recurrences import recurrences
 from copilot.propose.rules import table
+from copilot.propose.witnesses import forms
 
 RELATIONS = (*ORDERS, "Ne")
 _DIVISIONS = {"HDiv.hDiv", "Inv.inv"}
@@ -32,12 +42,30 @@ def _kinds(goal: Goal) -> dict[str, object]:
     return {
         "Mathlib, equation with division": goal.head == "Eq" and _DIVISIONS & goal.target.heads,
         "Mathlib, order with division": goal.head in ORDERS and _DIVISIONS & goal.target.heads,
+        "Mathlib, order with products": goal.head in ORDERS and is_nonlinear(goal.target),
         "Mathlib, casts": goal.heads.intersection(CASTS),
         "Mathlib, remainders": _REMAINDERS & goal.heads and "HPow.hPow" in goal.heads,
         "Mathlib, abs": "abs" in goal.heads and goal.head in (*ORDERS, "False"),
         "Mathlib, sets": _SETS & goal.heads,
         "Mathlib, equal sets": _SETS & goal.heads and goal.head == "Eq",
     }
+
+
+def _in_a_group(situation: Situation) -> Iterator[Candidate]:
+    """`grind` reasons modulo associativity, but has to be told of inverses and of squares."""
+    goal = situation.goal
+    elements = [h.name for h in goal.hypotheses if is_variable(h.type) and not h.is_proof]
+    if goal.head == "Eq" and elements and {"HMul.hMul", "Inv.inv"} & goal.heads:
+        terms = (
+            it for claim in [goal.target, *(h.type for h in goal.facts)] for it in claim.subterms()
+        )
+        powers = (it.parts for it in terms if it.head == "HPow.hPow" and it.parts)
+        facts = [it for x in elements[-4:] for it in forms("element of a group", x=x)]
+        for base, exponent in powers:
+            if exponent.number == 2 and variables(base) <= {*elements}:
+                facts += forms("square in a group", x=argument(base))
+        haves = "".join(dict.fromkeys(f"have := {fact}\n" for fact, _ in facts))
+        yield from situation.offer("equation in a group", haves=haves)
 
 
 def _with_mathlib(situation: Situation) -> Iterator[Candidate]:
@@ -58,6 +86,7 @@ def _with_mathlib(situation: Situation) -> Iterator[Candidate]:
         for definition in goal.definitions:
             if definition.constant == goal.target.parts[0].head:
                 yield from offer("negated definition", name=definition.name)
+    yield from _in_a_group(situation)
     yield from recurrences(situation)
 
 

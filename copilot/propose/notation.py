@@ -61,6 +61,15 @@ def variables(term: Term) -> set[str]:
     return {part.name for part in term.subterms() if part.kind == "variable"}
 
 
+def is_nonlinear(term: Term) -> bool:
+    """Whether it has a power of a variable, or a product of two."""
+    return any(
+        it.parts and variables(it.parts[0]) and (it.head == "HPow.hPow" or variables(it.parts[-1]))
+        for it in term.subterms()
+        if it.head in ("HPow.hPow", "HMul.hMul")
+    )
+
+
 def sides(term: Term) -> tuple[Term, Term] | None:
     """The smaller and the larger side of an inequality."""
     if term.head not in ORDERS or len(term.parts) != 2:

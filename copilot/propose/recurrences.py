@@ -51,3 +51,8 @@ def recurrences(situation: Situation) -> Iterator[Candidate]:
             laws += [law for law, _ in forms(f"step of {operator} over a set")]
     if laws:
         yield from situation.offer("step of a recursion", laws=laws)
+        if sides(target):
+            yield from situation.offer("step of an inequality", laws=laws)
+        for h in situation.goal.facts if target.head == "Eq" else ():
+            if h.head == "Eq" and h.name.startswith("ih"):
+                yield from situation.offer("step of an equation", laws=laws, ih=h.name)

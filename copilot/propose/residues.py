@@ -60,19 +60,17 @@ def _multiplied(claims: list[Term]) -> set[str]:
 
 
 def _splits(goal: Goal, names: list[str], modulus: int) -> str:
-    """A script whose last line leaves all the cases."""
+    """The start of a script, which goes on with a tactic for all the cases."""
     types = {h.name: h.head for h in goal.hypotheses}
     listed = modulus <= MOST_LISTED and len(names) == 1
-    letters, lines, rests = iter(fresh(goal, *["k", "r", "hr"] * len(names))), [], []
-    for x, k, r, hr in zip(names, letters, letters, letters, strict=False):
+    letters, lines, rests = iter(fresh(goal, *["k", "r"] * len(names))), [], []
+    for x, k, r in zip(names, letters, letters, strict=False):
         cases = (f"{x} = {modulus} * {k}" + f" + {n}" * bool(n) for n in range(modulus))
         slots = {"pattern": " | ".join(["rfl"] * modulus), "cases": " ∨ ".join(cases)}
         occasion = "few residues" if listed else f"residues in {types[x]}"
-        lines += [
-            line for line, _ in forms(occasion, x=x, k=k, r=r, hr=hr, m=str(modulus), **slots)
-        ]
+        lines += [line for line, _ in forms(occasion, x=x, k=k, r=r, m=str(modulus), **slots)]
         rests.append(f"interval_cases {r}")
-    return "\n".join(lines if listed else [*lines, " <;> ".join(rests)])
+    return "\n".join([*lines, "all_goals" if listed else " <;> ".join(rests) + " <;>"])
 
 
 def residues(situation: Situation) -> Iterator[Candidate]:

@@ -36,5 +36,6 @@ def witnesses(situation: Situation) -> Iterator[Candidate]:
     for rule in goal.witnessing:
         yield from situation.offer("rule with a witness", rule=rule)
     weight = factor("witness beside a rule", bool(goal.witnessing))
+    weight *= factor("witness for a limit", {"∀", "abs"} <= goal.target.heads)
     for term, chance in _guesses(goal):
         yield from situation.offer("witness", weight * chance, term=term)
