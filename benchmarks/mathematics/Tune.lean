@@ -148,3 +148,77 @@ theorem involutions_commute {G : Type} [Group G] (h : ∀ g : G, g * g = 1) (a b
 
 theorem solve_in_group {G : Type} [Group G] (a b c : G) : ∃ x, a * x * b = c := by
   sorry
+
+theorem converges_scaled {a : ℕ → ℝ} {l : ℝ} (c : ℝ) (ha : Converges a l) :
+    Converges (fun n => c * a n) (c * l) := by
+  sorry
+
+theorem converges_fraction : Converges (fun n => (2 * n + 1) / (n + 3)) 2 := by
+  sorry
+
+theorem converges_shifted {a : ℕ → ℝ} {l : ℝ} (ha : Converges a l) : Converges (fun n => a (2 * n + 1)) l := by
+  sorry
+
+theorem square_continuous : ContinuousAtPoint (fun x => x ^ 2) 3 := by
+  sorry
+
+theorem eventually_bounded {a : ℕ → ℝ} {l : ℝ} (ha : Converges a l) : ∃ N, ∀ n ≥ N, |a n| ≤ |l| + 1 := by
+  sorry
+
+theorem unbounded_line : ¬ BoundedAbove fun x => 2 * x + 1 := by
+  sorry
+
+theorem polynomial_injective : Injective fun n : ℕ => n ^ 2 + n := by
+  sorry
+
+theorem left_inverse_injective {α β : Type} (f : α → β) (g : β → α) (h : g ∘ f = id) : Injective f := by
+  sorry
+
+theorem no_surjection {α : Type} (f : α → Set α) : ¬ ∀ s, ∃ a, f a = s := by
+  sorry
+
+theorem preimage_image_eq_self {α β : Type} (f : α → β) (h : ∀ s, f ⁻¹' (f '' s) = s) : Injective f := by
+  sorry
+
+theorem multiples_of_six : {n : ℤ | 6 ∣ n} = {n | 2 ∣ n} ∩ {n | 3 ∣ n} := by
+  sorry
+
+theorem odd_times_odd (m n : ℤ) (hm : Odd m) (hn : Odd n) : 4 ∣ (m + n) * (m - n) := by
+  sorry
+
+theorem bezout (n : ℤ) : ∃ a b : ℤ, 7 * a + 5 * b = n := by
+  sorry
+
+theorem congruent_square (a : ℤ) (h : a ≡ 3 [ZMOD 7]) : a ^ 2 + a ≡ 5 [ZMOD 7] := by
+  sorry
+
+theorem prime_odd (p : ℕ) (hp : p.Prime) (h : 3 < p) : p % 6 = 1 ∨ p % 6 = 5 := by
+  sorry
+
+theorem dvd_both (d n : ℕ) (h₁ : d ∣ 4 * n + 3) (h₂ : d ∣ 3 * n + 2) : d = 1 := by
+  sorry
+
+theorem no_square_between (n : ℕ) : n ^ 2 ≠ 2 := by
+  sorry
+
+theorem positive_root (x : ℝ) (hx : 0 < x) (h : x ^ 2 + x = 6) : x = 2 := by
+  sorry
+
+theorem quartic (a b : ℝ) : a ^ 3 * b + a * b ^ 3 ≤ a ^ 4 + b ^ 4 := by
+  sorry
+
+theorem reciprocals (a b : ℝ) (ha : 0 < a) (hb : 0 < b) (h : a + b = 1) : 4 ≤ 1 / a + 1 / b := by
+  sorry
+
+theorem geometric (x : ℝ) (hx : x ≠ 1) (n : ℕ) : ∑ i ∈ range n, 3 * x ^ i = 3 * (1 - x ^ n) / (1 - x) := by
+  sorry
+
+theorem inverse_squares (n : ℕ) : ∑ i ∈ range (n + 1), (1 : ℝ) / (i + 1) ^ 2 ≤ 2 - 1 / (n + 1) := by
+  sorry
+
+theorem closed_form (a : ℕ → ℤ) (h₀ : a 0 = 2) (h : ∀ n, a (n + 1) = 3 * a n - 2) (n : ℕ) :
+    a n = 3 ^ n + 1 := by
+  sorry
+
+theorem functional_equation (f : ℝ → ℝ) (h : ∀ x y, f (x + y) = f x + f y) (x : ℝ) : f (-x) = -f x := by
+  sorry

@@ -2,7 +2,7 @@
 
 import itertools
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from copilot.lean.parts import MATCHING
 from copilot.propose import Candidate, Situation, Source
@@ -70,6 +70,16 @@ def _in_turn(instances: Iterable[Instance]) -> list[Instance]:
     return [it for turn in itertools.zip_longest(*groups) for it in turn if it]
 
 
+def _at_numerals(instances: list[Instance]) -> list[Instance]:
+    """A law such as `f (x + y) = f x + f y` says something at 0 and 1, whatever the goal is."""
+    laws = {it.name: it for it in instances if it.head == "Eq" and not it.is_conditional}
+    return [
+        replace(it, statement=f"{it.name} {n}", arguments=[(n, False)] * len(it.arguments))
+        for it in laws.values()
+        for n in "01"
+    ]
+
+
 async def _accepted(situation: Situation, instances: list[Instance], occasion: str) -> list[_Fact]:
     """Those that elaborate, with the first tactic of the occasion that proves their conditions."""
     found: dict[str, _Fact] = {}
@@ -135,6 +145,7 @@ class HypothesisInstances(Source):
         if not (general and situation.site.scope.has(MATCHING)) or goal.head in ("∀", "→"):
             return []
         instances = _in_turn(await _instances(situation, [], MOST_OF_A_HYPOTHESIS))
+        instances += _at_numerals(instances)
         facts = await _accepted(situation, instances, "condition of a hypothesis")
         return [*_closers(situation, facts, 1), *_steps(situation, facts, 1)]
 

@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from copilot.lean.goals import Goal, Term
 from copilot.propose import Candidate, Situation, Source
+from copilot.propose.divisors import divisors
 from copilot.propose.equations import combinations
 from copilot.propose.limits import limits
 from copilot.propose.notation import FIELDS, is_variable
@@ -23,6 +24,7 @@ LEADING = "leading"
 """The kind of the steps that are taken ahead of the search."""
 MOST_STEPS_AHEAD = 6
 STEP_SECONDS = 1.0
+_CONGRUENCES = ("Int.ModEq", "Nat.ModEq")
 _MULTIPLES = ("Dvd.dvd", "Even", "Odd")
 
 
@@ -42,6 +44,8 @@ def _openings(situation: Situation) -> Iterator[Candidate]:
         fact = "h" + goal.binders[0][0] * is_tolerance
         names = [name or (fact if is_proof else "x") for name, is_proof in goal.binders]
         yield from situation.offer("opening", names=" ".join(fresh(goal, *names)))
+    elif congruences := sorted(goal.heads.intersection(_CONGRUENCES)):
+        yield from situation.offer("congruences", names=" ".join(congruences))
     elif goal.constructors == ("Exists.intro",):
         facts = [h for h in goal.facts if h.head in _MULTIPLES and h.type.parts]
         facts = [h for h in facts if is_variable(h.type.parts[-1])]
@@ -65,6 +69,7 @@ async def _moves(situation: Situation) -> list[Candidate]:
         limits(situation, opened),
         residues(situation),
         combinations(situation),
+        divisors(situation),
     ):
         with contextlib.suppress(TooLargeError, RecursionError):
             found += candidates

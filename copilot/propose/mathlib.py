@@ -7,7 +7,6 @@ from copilot.propose import Candidate, Situation
 from copilot.propose.notation import (
     CASTS,
     ORDERS,
-    argument,
     is_nonlinear,
     is_variable,
     positive,
@@ -43,6 +42,8 @@ def _kinds(goal: Goal) -> dict[str, object]:
         "Mathlib, equation with division": goal.head == "Eq" and _DIVISIONS & goal.target.heads,
         "Mathlib, order with division": goal.head in ORDERS and _DIVISIONS & goal.target.heads,
         "Mathlib, order with products": goal.head in ORDERS and is_nonlinear(goal.target),
+        "Mathlib, facts with products": goal.head in (*ORDERS, "Eq", "False")
+        and any(is_nonlinear(h.type) for h in goal.facts if h.head in (*ORDERS, "Eq")),
         "Mathlib, casts": goal.heads.intersection(CASTS),
         "Mathlib, remainders": _REMAINDERS & goal.heads and "HPow.hPow" in goal.heads,
         "Mathlib, abs": "abs" in goal.heads and goal.head in (*ORDERS, "False"),
@@ -56,16 +57,11 @@ def _in_a_group(situation: Situation) -> Iterator[Candidate]:
     goal = situation.goal
     elements = [h.name for h in goal.hypotheses if is_variable(h.type) and not h.is_proof]
     if goal.head == "Eq" and elements and {"HMul.hMul", "Inv.inv"} & goal.heads:
-        terms = (
-            it for claim in [goal.target, *(h.type for h in goal.facts)] for it in claim.subterms()
-        )
-        powers = (it.parts for it in terms if it.head == "HPow.hPow" and it.parts)
         facts = [it for x in elements[-4:] for it in forms("element of a group", x=x)]
-        for base, exponent in powers:
-            if exponent.number == 2 and variables(base) <= {*elements}:
-                facts += forms("square in a group", x=argument(base))
-        haves = "".join(dict.fromkeys(f"have := {fact}\n" for fact, _ in facts))
+        haves = "".join(f"have := {fact}\n" for fact, _ in facts)
         yield from situation.offer("equation in a group", haves=haves)
+        if "HPow.hPow" in goal.heads:
+            yield from situation.offer("powers in a group", haves=haves)
 
 
 def _with_mathlib(situation: Situation) -> Iterator[Candidate]:

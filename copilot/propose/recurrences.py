@@ -53,6 +53,7 @@ def recurrences(situation: Situation) -> Iterator[Candidate]:
         yield from situation.offer("step of a recursion", laws=laws)
         if sides(target):
             yield from situation.offer("step of an inequality", laws=laws)
-        for h in situation.goal.facts if target.head == "Eq" else ():
-            if h.head == "Eq" and h.name.startswith("ih"):
-                yield from situation.offer("step of an equation", laws=laws, ih=h.name)
+        for h in situation.goal.facts:
+            if h.head == target.head and h.name.startswith("ih"):
+                use = "estimate" if sides(target) else "replace"
+                yield from situation.offer(f"hypothesis to {use}", laws=laws, ih=h.name)

@@ -22,7 +22,7 @@ def _moduli(claims: list[Term]) -> Iterator[int]:
         match term.head, term.parts:
             case ("Even" | "Odd", _):
                 yield 2
-            case ("HMod.hMod", (_, m)) | ("Dvd.dvd" | "Nat.ModEq" | "Int.ModEq", (m, *_)):
+            case ("HMod.hMod", (_, m)) | ("Dvd.dvd", (m, _)):
                 if m.number:
                     yield m.number
 

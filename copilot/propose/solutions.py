@@ -1,6 +1,7 @@
 """Witnesses that are worked out from what is claimed of them."""
 
 import itertools
+import math
 from collections.abc import Iterator
 from fractions import Fraction
 
@@ -20,7 +21,7 @@ from copilot.propose.notation import (
     variables,
     written,
 )
-from copilot.propose.polynomials import ONE, Polynomial, combination, difference, polynomial
+from copilot.propose.polynomials import ONE, ZERO, Polynomial, combination, difference, polynomial
 from copilot.propose.structure import atom
 
 
@@ -42,12 +43,23 @@ def _roots(goal: Goal, unknowns: list[str], zeros: list[Polynomial], whole: bool
         if slope.value is None:
             sign = -1 if all(c < 0 for c in slope.terms.values()) else 1
             return [f"{rest.scaled(-sign).as_factor()} / {atom(str(slope.scaled(sign)))}"]
+    if whole and (len(unknowns), len(zeros)) == (2, 1):
+        return _bezout(unknowns, zeros[0])
     values: dict[str, Polynomial] = {}
     for zero, unknown in itertools.product(zeros, unknowns):
         if (line := zero.substituted(values).linear_in(unknown)) and line[0].value:
             root = {unknown: line[1].scaled(-1 / line[0].value)}
             values = {name: value.substituted(root) for name, value in values.items()} | root
     return [str(values[it]) for it in unknowns] if len(values) == len(unknowns) else []
+
+
+def _bezout(unknowns: list[str], zero: Polynomial) -> list[str]:
+    """Whole numbers for which `a * x + b * y + rest` is zero, or nothing."""
+    a, b = (int(zero.terms.get((it,), 0)) for it in unknowns)
+    if not (a and b) or math.gcd(a, b) != 1:
+        return []
+    u, rest = pow(a, -1, b), zero.substituted(dict.fromkeys(unknowns, ZERO))
+    return [str(rest.scaled(-k)) for k in (u, (1 - a * u) // b)]
 
 
 def _undone(unknown: str, side: Term, value: str) -> str | None:
