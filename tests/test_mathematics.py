@@ -51,7 +51,8 @@ def walk(tmp_path_factory):
                     assert step in offered
                     previous.append(offered[step])
                 (outcome,) = await site.screen(state, [(step, SECONDS)], inspect=True)
-                assert (goals := outcome.goals) is not None, outcome.message
+                assert outcome.goals is not None, outcome.message
+                goals = outcome.goals
 
     with asyncio.Runner() as runner, pytest.MonkeyPatch.context() as patch:
         patch.setattr("copilot.propose.unfolding.SECONDS", SECONDS)
@@ -72,8 +73,8 @@ PROOFS = {
         "(f g c) (hf : Continuous f c) (hg : Continuous g (f c)) : Continuous (fun x => g (f x)) c",
         "intro ε hε",
         "obtain ⟨δ, hδ, h⟩ := hg ε hε",
-        "obtain ⟨δ₁, hδ₁, h₁⟩ := hf δ hδ",
-        "refine ⟨δ₁, by positivity, fun x hx => ?_⟩",
+        "obtain ⟨δ', hδ', h₁⟩ := hf δ hδ",
+        "refine ⟨δ', by positivity, fun x hx => ?_⟩",
         "grind",
     ),
     "a slope": (
@@ -82,6 +83,14 @@ PROOFS = {
         "refine ⟨ε / 5, by positivity, fun x hx => ?_⟩",
         "grind",
     ),
+    "a sum of bounds": (
+        "(f g : Nat → Rat) (hf : ∃ M, ∀ x, f x ≤ M) (hg : ∃ M, ∀ x, g x ≤ M) :"
+        " ∃ M, ∀ x, f x + 2 * g x ≤ M",
+        "obtain ⟨M, hM⟩ := hf\nobtain ⟨M₁, hM₁⟩ := hg",
+        "exact ⟨M + 2 * M₁, by grind⟩",
+    ),
+    "Bézout": ("(n : Int) : ∃ a b, 7 * a + 5 * b = n", "exact ⟨3 * n, -4 * n, by ring⟩"),
+    "a name twice": ("(a : Rat) : (fun c => ∃ a, a + 1 = c) a", "exact ⟨a - 1, by ring⟩"),
     "a gap": (
         "(x y : Rat) (h : ∀ ε > 0, x ≤ y + ε) (k : y < x) : False",
         "have h₁ := h ((x - y) / 2) (by linarith)",
@@ -95,7 +104,7 @@ PROOFS = {
     "residues": (
         "(n : Int) : n ^ 2 % 3 ≠ 2",
         "obtain ⟨k, rfl | rfl | rfl⟩ : ∃ k, n = 3 * k ∨ n = 3 * k + 1 ∨ n = 3 * k + 2 :="
-        " ⟨n / 3, by omega⟩ <;> grind",
+        "\n  ⟨n / 3, by omega⟩\nall_goals grind",
     ),
 }
 

@@ -213,7 +213,8 @@ theorem reciprocals (a b : ℝ) (ha : 0 < a) (hb : 0 < b) (h : a + b = 1) : 4 �
 theorem geometric (x : ℝ) (hx : x ≠ 1) (n : ℕ) : ∑ i ∈ range n, 3 * x ^ i = 3 * (1 - x ^ n) / (1 - x) := by
   sorry
 
-theorem inverse_squares (n : ℕ) : ∑ i ∈ range (n + 1), (1 : ℝ) / (i + 1) ^ 2 ≤ 2 - 1 / (n + 1) := by
+theorem inverse_squares (n : ℕ) :
+    ∑ i ∈ range (n + 1), (1 : ℝ) / (i + 1) ^ 2 ≤ 2 - 1 / ((n : ℝ) + 1) := by
   sorry
 
 theorem closed_form (a : ℕ → ℤ) (h₀ : a 0 = 2) (h : ∀ n, a (n + 1) = 3 * a n - 2) (n : ℕ) :

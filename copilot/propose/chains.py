@@ -48,6 +48,7 @@ class Chains(Source):
     name = "premises"
     cost_ms = 100.0
     chance = 0.12
+    waits_seconds = 0.4
     needs_index = True
 
     def __init__(self, retrievers: Retrievers) -> None:

@@ -121,6 +121,8 @@ def _steps(situation: Situation, facts: list[_Fact], weight: float) -> Iterator[
     point, fact = fresh(situation.goal, "x", "h")
     done = "".join(step.tactic for step in situation.previous)
     new = [it for it in facts if it.term not in done]
+    for it in [it for it in new if "by " in it.term and it.head in _LINEAR][:MOST_STEPS]:
+        yield from situation.offer("instance with a proof", weight, term=it.term)
     for head, occasion in (("Exists", "instance that exists"), ("Or", "instance with cases")):
         for it in [it for it in new if it.head == head][:MOST_STEPS]:
             odds = weight * factor("instance with a condition", "by " in it.term)
@@ -137,6 +139,7 @@ class HypothesisInstances(Source):
     name = "structure"
     cost_ms = 15.0
     chance = 0.4
+    waits_seconds = 0.2
 
     async def propose(self, situation: Situation) -> Iterable[Candidate]:
         goal = situation.goal
@@ -156,6 +159,7 @@ class LemmaInstances(Source):
     name = "premises"
     cost_ms = 60.0
     chance = 0.15
+    waits_seconds = 0.4
     needs_index = True
 
     def __init__(self, retrievers: Retrievers) -> None:

@@ -20,6 +20,7 @@ class Lookup(Source):
     name = "premises"
     cost_ms = 100.0
     chance = 0.12
+    waits_seconds = 0.4
 
     async def propose(self, situation: Situation) -> Iterable[Candidate]:
         goal, site = situation.goal, situation.site

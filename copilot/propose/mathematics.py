@@ -10,13 +10,12 @@ from copilot.propose import Candidate, Situation, Source
 from copilot.propose.divisors import divisors
 from copilot.propose.equations import combinations
 from copilot.propose.limits import limits
-from copilot.propose.notation import FIELDS, is_variable
+from copilot.propose.notation import FIELDS, existence, is_variable
 from copilot.propose.polynomials import TooLargeError
 from copilot.propose.residues import residues
 from copilot.propose.solutions import solutions
 from copilot.propose.structure import fresh
 from copilot.propose.unfolding import unfolded
-from copilot.propose.witnesses import forms
 
 # Terms are walked as trees here, and shared subterms can make a tree of any size.
 LARGEST_TREE = 3000
@@ -36,7 +35,22 @@ def _tree_size(goal: Goal) -> int:
     return size(goal.target) + sum(size(h.type) for h in goal.facts)
 
 
-def _openings(situation: Situation) -> Iterator[Candidate]:
+def _unpacked(goal: Goal, opened: Goal) -> Iterator[str]:
+    """A line for each hypothesis that gives a number, from which a witness may be made."""
+    claims, taken = {h.name: existence(h.type) for h in opened.facts}, list[str]()
+    for h in goal.facts:
+        if h.head in _MULTIPLES and h.type.parts and is_variable(h.type.parts[-1]):
+            names = ["k"]
+        elif (claim := claims.get(h.name)) and claim[1] in FIELDS:
+            names = [claim[0], f"h{claim[0]}"]
+        else:
+            continue
+        new = fresh(goal, *taken, *names)[len(taken) :]
+        taken += new
+        yield f"obtain ⟨{', '.join([*new, 'rfl'][:2])}⟩ := {h.name}"
+
+
+def _openings(situation: Situation, opened: Goal) -> Iterator[Candidate]:
     """The steps that clear the way for a calculation."""
     goal = situation.goal
     is_tolerance = [is_proof for _, is_proof in goal.binders[:2]] == [False, True]
@@ -46,25 +60,21 @@ def _openings(situation: Situation) -> Iterator[Candidate]:
         yield from situation.offer("opening", names=" ".join(fresh(goal, *names)))
     elif congruences := sorted(goal.heads.intersection(_CONGRUENCES)):
         yield from situation.offer("congruences", names=" ".join(congruences))
-    elif goal.constructors == ("Exists.intro",):
-        facts = [h for h in goal.facts if h.head in _MULTIPLES and h.type.parts]
-        facts = [h for h in facts if is_variable(h.type.parts[-1])]
-        pairs = zip(facts, fresh(goal, *["k"] * len(facts)), strict=True)
-        if lines := [line for h, k in pairs for line, _ in forms("multiple", h=h.name, k=k)]:
-            yield from situation.offer("multiples", lines="\n".join(lines))
+    elif goal.constructors == ("Exists.intro",) and (lines := [*_unpacked(goal, opened)]):
+        yield from situation.offer("things that exist", lines="\n".join(lines))
 
 
 async def _moves(situation: Situation) -> list[Candidate]:
     goal = situation.goal
     heads = {goal.head} if goal.constructors == ("Exists.intro",) else set()
     if goal.heads.intersection(FIELDS):
-        heads |= {h.head for h in goal.facts if h.unfolds_to is None}
+        heads |= {h.head for h in goal.facts if h.unfolds_to in (None, "Exists")}
     opened = await unfolded(situation, heads)
     if _tree_size(opened) > LARGEST_TREE:
         return []
     found: list[Candidate] = []
     for candidates in (
-        _openings(situation),
+        _openings(situation, opened),
         solutions(situation, opened),
         limits(situation, opened),
         residues(situation),

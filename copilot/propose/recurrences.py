@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from copilot.lean.goals import Term
 from copilot.propose import Candidate, Situation
-from copilot.propose.notation import argument, is_variable, sides, variables
+from copilot.propose.notation import FIELDS, argument, is_variable, sides, variables
 from copilot.propose.rules import table
 from copilot.propose.witnesses import forms
 
@@ -53,6 +53,13 @@ def recurrences(situation: Situation) -> Iterator[Candidate]:
         yield from situation.offer("step of a recursion", laws=laws)
         if sides(target):
             yield from situation.offer("step of an inequality", laws=laws)
+        if sides(target) and "Nat.cast" in target.heads:
+            reals = [h for h in situation.goal.hypotheses if h.head in FIELDS]
+            number = reals[0].head if reals else "Real"
+            counts = sorted({name for _, index in indices for name in variables(index)})
+            signs = [it for n in counts for it, _ in forms(f"count in {number}", n=n)]
+            signs += [f"sq_nonneg {h.name}" for h in reals[-2:]]
+            yield from situation.offer("step with casts", laws=laws, signs=signs)
         for h in situation.goal.facts:
             if h.head == target.head and h.name.startswith("ih"):
                 use = "estimate" if sides(target) else "replace"
