@@ -1,14 +1,18 @@
 """Lemmas with their arguments: instances, chains of rewrites, and the lookup of `exact?`."""
 
 import asyncio
+import time
 
 import pytest
+from situations import situation_at
 
+from copilot.engine.crashers import Crashers
 from copilot.engine.polish import Polisher
 from copilot.engine.script import Proof
+from copilot.engine.search import Search
 from copilot.lean.workspace import Workspace
 from copilot.premises import Premise
-from copilot.propose import Situation
+from copilot.propose import Candidate, Source, rules
 from copilot.propose.chains import Chains
 from copilot.propose.instances import HypothesisInstances, LemmaInstances
 from copilot.propose.lookup import Lookup
@@ -32,11 +36,9 @@ def closers(tmp_path_factory):
     path, workspace = tmp_path_factory.mktemp("matching") / "A.lean", Workspace()
 
     async def find(source, statement):
-        text = f"{statement} := sorry\n"
-        start = text.rindex("sorry")
-        async with workspace.open(path, text, start, start + 5) as site:
+        async with situation_at(workspace, path, statement) as situation:
+            site = situation.site
             (subgoal,) = site.visits[0].goals
-            situation = Situation(site, await site.describe(subgoal.state), (), "", None)
             tactics = [it.tactic for it in await source.propose(situation)]
             scripts = [(tactic, SECONDS) for tactic in tactics]
             outcomes = await site.screen(subgoal.state, scripts, first=False)
@@ -122,3 +124,30 @@ def test_the_lookup_sees_the_file_and_not_the_theorem_itself(closers):
     earlier = "opaque P : Nat → Prop\nprivate axiom step {n} : P n → P (n + 1)\n"
     assert closers(Lookup(), earlier + "theorem t (h : P 4) : P 5") == ["exact step h"]
     assert closers(Lookup(), earlier + "theorem t (n) : P n") == []
+
+
+def test_a_slow_source_waits_until_nothing_else_is_left(tmp_path):
+    asked = []
+
+    class Offering(Source):
+        name, cost_ms = "premises", 1.0
+
+        def __init__(self, tactic, waits_seconds):
+            self.tactic, self.waits_seconds = tactic, waits_seconds
+
+        async def propose(self, _situation):
+            asked.append(self.tactic)
+            return [Candidate(self.tactic, rules.Kind.of("exact"), 0.5, seconds=SECONDS)]
+
+    async def run():
+        workspace, sources = Workspace(), [Offering("rfl", 3600), Offering("assumption", 0)]
+        try:
+            async with situation_at(workspace, tmp_path / "A.lean", "example : 1 = 1") as situation:
+                search = Search(situation.site, sources, Crashers(), "", None)
+                await search.run(*[time.monotonic() + SECONDS] * 2)
+                return search.solved
+        finally:
+            await workspace.close()
+
+    assert asyncio.run(run())
+    assert asked == ["assumption", "rfl"]

@@ -9,6 +9,7 @@ import random
 from fractions import Fraction
 
 import pytest
+from situations import situation_at
 
 from copilot.lean.workspace import Workspace
 from copilot.propose import Situation
@@ -34,10 +35,8 @@ def walk(tmp_path_factory):
     path, workspace = tmp_path_factory.mktemp("mathematics") / "A.lean", Workspace()
 
     async def run(statement, steps):
-        text = f"{STAND_INS}example {statement} := sorry\n"
-        start = text.rindex("sorry")
-        async with workspace.open(path, text, start, start + 5) as site:
-            goals, previous = site.visits[0].goals, []
+        async with situation_at(workspace, path, f"{STAND_INS}example {statement}") as start:
+            site, goals, previous = start.site, start.site.visits[0].goals, []
             for step in [*steps, None]:
                 if not goals:
                     return None
@@ -55,6 +54,7 @@ def walk(tmp_path_factory):
                 goals = outcome.goals
 
     with asyncio.Runner() as runner, pytest.MonkeyPatch.context() as patch:
+        patch.setattr("copilot.propose.mathematics.STEP_SECONDS", SECONDS)
         patch.setattr("copilot.propose.unfolding.SECONDS", SECONDS)
         yield lambda statement, *steps: runner.run(run(statement, steps))
         runner.run(workspace.close())

@@ -4,9 +4,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from copilot.lean.parts import MATCHING
-from copilot.propose import Candidate, Situation, Source
+from copilot.propose import Candidate, Situation
 from copilot.propose.notation import applied
-from copilot.propose.retrievers import Retrievers
+from copilot.propose.premises import Retrieving
 
 MOST_LEMMAS = 32
 STEPS_A_SIDE = 2
@@ -44,15 +44,10 @@ def _calculation(sign: str, ends: Sequence[str], paths: Sequence[list[Rewrite]])
     return "\n".join([f"calc {ends[0]}", *(f"  _ {sign} {to} := {it.proof}" for to, it in steps)])
 
 
-class Chains(Source):
-    name = "premises"
+class Chains(Retrieving):
     cost_ms = 100.0
     chance = 0.12
     waits_seconds = 0.4
-    needs_index = True
-
-    def __init__(self, retrievers: Retrievers) -> None:
-        self._retrievers = retrievers
 
     async def propose(self, situation: Situation) -> Iterable[Candidate]:
         goal, scope = situation.goal, situation.site.scope

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from copilot.lean.parts import MATCHING
 from copilot.propose import Candidate, Situation, Source
 from copilot.propose.notation import ORDERS, applied
-from copilot.propose.retrievers import Retrievers
+from copilot.propose.premises import Retrieving
 from copilot.propose.rules import factor, table
 from copilot.propose.structure import fresh
 from copilot.propose.witnesses import forms
@@ -153,17 +153,12 @@ class HypothesisInstances(Source):
         return [*_closers(situation, facts, 1), *_steps(situation, facts, 1)]
 
 
-class LemmaInstances(Source):
+class LemmaInstances(Retrieving):
     """Of the lemmas that the table lists as standard, and of those that were retrieved."""
 
-    name = "premises"
     cost_ms = 60.0
     chance = 0.15
     waits_seconds = 0.4
-    needs_index = True
-
-    def __init__(self, retrievers: Retrievers) -> None:
-        self._retrievers = retrievers
 
     async def propose(self, situation: Situation) -> Iterable[Candidate]:
         goal, scope = situation.goal, situation.site.scope

@@ -206,9 +206,9 @@ def _witnesses(situation: Situation, goal: Goal) -> Iterator[Candidate]:
         yield from offer("any threshold", term=str(side))
         if small and type_ == "Nat" and {"HDiv.hDiv", "Inv.inv"} & claim.heads:
             k = math.prod({it.number or 1 for it in claim.subterms()})
-            end, far, n, hn, h = fresh(goal, name, f"h{name}", "n", "hn", "h")
+            end, far, n, hn, fact = fresh(goal, name, f"h{name}", "n", "hn", "h")
             slots = {"k": str(k), "x": small[0][0], "hx": small[0][1], "N": end, "hN": far}
-            yield from offer("large number", **slots, n=n, hn=hn, h=h)
+            yield from offer("large number", **slots, n=n, hn=hn, h=fact)
 
 
 def _beyond_all(situation: Situation, goal: Goal) -> Iterator[Candidate]:

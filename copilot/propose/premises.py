@@ -71,14 +71,19 @@ async def _completions(situation: Situation, names: list[str]) -> list[Candidate
     return found
 
 
-class Premises(Source):
+class Retrieving(Source):
+    """A source that starts from the lemmas retrieved for the goal."""
+
     name = "premises"
-    cost_ms = 15.0
-    chance = 0.45
     needs_index = True
 
     def __init__(self, retrievers: Retrievers) -> None:
         self._retrievers = retrievers
+
+
+class Premises(Retrieving):
+    cost_ms = 15.0
+    chance = 0.45
 
     async def propose(self, situation: Situation) -> Iterable[Candidate]:
         goal = situation.goal
