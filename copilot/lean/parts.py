@@ -31,8 +31,9 @@ QUERIES = Part(
 AUDIT = Part("audit", "Tactful.Audit", "whole files are checked without reading their proof terms")
 CONJECTURES = Part("conjectures", "Tactful.Conjecture", "no lemmas are invented")
 LOOPS = Part("loops", "Tactful.Loop", "no invariants are guessed")
+MATCHING = Part("matching", "Tactful.Matching", "lemmas are tried without their arguments")
 PARTS = {
-    PLUGIN: (GOALS, COUNTEREXAMPLES, QUERIES, AUDIT, CONJECTURES, LOOPS),
+    PLUGIN: (GOALS, COUNTEREXAMPLES, QUERIES, AUDIT, CONJECTURES, LOOPS, MATCHING),
     INDEXER: (),
     TRACER: (),
 }

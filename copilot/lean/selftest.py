@@ -20,6 +20,7 @@ from copilot.lean.parts import (
     GOALS,
     INDEXER,
     LOOPS,
+    MATCHING,
     PLUGIN,
     QUERIES,
     Fault,
@@ -78,6 +79,7 @@ class _Test:
                 AUDIT: self._audit,
                 CONJECTURES: self._conjectures,
                 LOOPS: self._loops,
+                MATCHING: self._matching,
             }
             for part in parts:
                 self.part = part
@@ -149,6 +151,15 @@ class _Test:
         (loop,) = [it async for it in Loop.all_of(self._site.scope, goal)]
         _expect("a loop's variables", [it.name for it in loop.variables], ["rest", "acc"])
         _expect("its invariants", await loop.holding(["n ≤ acc", "n = acc"]), ["n ≤ acc"])
+
+    async def _matching(self) -> None:
+        goal, call = Goal(self._state, (), Term("other")), self._site.scope.call
+        question = {"lemmas": ["Nat.le_of_lt"], "most": 4, "steps": 1}
+        found = [it["arguments"] for it in await call("instances", question, goal)]
+        _expect("that a lemma gets its hypothesis", [["h", False]] in found, True)
+        _expect("the chain for an inequality", await call("chain", question, goal), None)
+        found = [it["name"] for it in await call("lookup", {"most": 5000}, goal)]
+        _expect("that a lemma about `<` is looked up", "Nat.lt_trans" in found, True)
 
     async def _output(self, given: str, *options: str, **environment: str) -> str:
         process = await asyncio.create_subprocess_exec(

@@ -2,6 +2,7 @@ import Tactful.Audit
 import Tactful.Conjecture
 import Tactful.Loop
 import Tactful.Describe
+import Tactful.Matching
 import Tactful.Premises.Queries
 import Tactful.Refute
 import Tactful.Requests
