@@ -22,10 +22,11 @@ class Beside(Source):
 
     def may_start(self, situation: Situation) -> bool:
         site = situation.site
-        works = site.scope.has_plugin and self.part not in site.scope.off
         # Its own searches cannot tell which tactic ended Lean, so they do not get a second go.
         has_crashed = site.visits[0].goals[0].key in self._crashers.holes
-        return works and not (situation.previous or situation.typed or has_crashed)
+        return site.scope.has(self.part) and not (
+            situation.previous or situation.typed or has_crashed
+        )
 
     async def search(self, situation: Situation, goal: Subgoal, seconds: float) -> Proof | None:
         declaration, until = situation.declaration, time.monotonic() + seconds

@@ -135,7 +135,7 @@ class Engine:
         with contextlib.suppress(TactfulError):
             async with self.workspace.open(path, text, offset, offset) as site:
                 scope = site.scope
-                if scope.has_plugin and GOALS not in scope.off:
+                if scope.has(GOALS):
                     words = identifiers(text[len(scope.text_before) : offset])
                     for name in await scope.call("derivable", sorted(words)):
                         await scope.call("derive", name)

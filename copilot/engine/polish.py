@@ -4,6 +4,7 @@ import dataclasses
 import math
 import re
 import time
+from collections.abc import Awaitable, Callable
 
 from copilot.engine.script import Proof, Style, write
 from copilot.lean.names import IDENTIFIER
@@ -15,9 +16,21 @@ _LEMMA_LIST = re.compile(
 )
 _TERM_STEP = re.compile(r"(apply|exact|assumption|solve_by_elim|constructor|left|right)\b")
 _CLOSES_BY_THE_WAY = re.compile(r"omega|trivial|grind|simp_all|linarith")
+_FACTS = re.compile(r"(?:have (?:: .* )?:= (?!by\b).*\n)+")
 MOST_SINGLE_REMOVALS = 6
 FEW_LEMMAS = 3
 LONGEST_TERM = 70
+
+
+async def _thinned(items: list[str], works: Callable[[list[str]], Awaitable[bool]]) -> list[str]:
+    """Halves go first, so that a long list still shrinks quickly."""
+    size = 1 if len(items) <= MOST_SINGLE_REMOVALS else len(items) // 2
+    while size:
+        for end in range(len(items), 0, -size):
+            if await works(fewer := items[: max(0, end - size)] + items[end:]):
+                items = fewer
+        size //= 2
+    return items
 
 
 class Polisher:
@@ -42,6 +55,21 @@ class Polisher:
         if outcome.goals is None or [goal.key for goal in outcome.goals] != wanted:
             return None
         return dataclasses.replace(proof, tactic=tactic, leans=outcome.leans)
+
+    async def _fewer_facts(self, proof: Proof) -> Proof:
+        """Of the lines `have := …` before a closing tactic."""
+        if proof.branches or not (found := _FACTS.match(proof.tactic)):
+            return proof
+        closer = proof.tactic[found.end() :]
+
+        async def works(fewer: list[str]) -> bool:
+            nonlocal proof
+            shorter = await self._with(proof, "".join(fewer) + closer)
+            proof = shorter or proof
+            return shorter is not None
+
+        await _thinned(found[0].splitlines(keepends=True), works)
+        return proof
 
     async def _fewer_lemmas(self, proof: Proof, typed: str) -> Proof:
         lines = proof.tactic.count("\n") + 1
@@ -79,13 +107,7 @@ class Polisher:
                 lemmas = fewer
         if self._hasty and len(lemmas) <= FEW_LEMMAS and "simp" not in head:
             return dataclasses.replace(proof, tactic=proof.tactic.replace(" +lax", ""))
-        # Halves first, so that a long list that the term did not explain still shrinks quickly.
-        size = 1 if len(lemmas) <= MOST_SINGLE_REMOVALS else len(lemmas) // 2
-        while size:
-            for end in range(len(lemmas), 0, -size):
-                if await works(fewer := lemmas[: max(0, end - size)] + lemmas[end:], head):
-                    lemmas = fewer
-            size //= 2
+        lemmas = await _thinned(lemmas, lambda fewer: works(fewer, head))
         if " +lax" in head:
             await works(lemmas, head.replace(" +lax", ""))
         return proof
@@ -110,7 +132,7 @@ class Polisher:
             return proof
         if not typed and _CLOSES_BY_THE_WAY.match(proof.tactic) and not proof.branches:
             proof = await self._with(proof, "assumption") or proof
-        proof = await self._fewer_lemmas(proof, typed)
+        proof = await self._fewer_lemmas(proof if typed else await self._fewer_facts(proof), typed)
         branches = tuple([await self.polish(branch, False) for branch in proof.branches])
         proof = dataclasses.replace(proof, branches=branches)
         if not typed:

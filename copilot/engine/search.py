@@ -63,6 +63,7 @@ class Search:
         self._shunned: set[str] = set()
         self._running: dict[asyncio.Task[None], tuple[Node, list[Work]]] = {}
         self._unasked: dict[Source, set[Node]] = {s: set() for s in sources if s.in_background}
+        self._held: list[tuple[Node, Source]] = []
         self.trials: list[tuple[Node, float, Work]] = []
         """All work that was done, with its goal's weight at the time."""
         goals = goals or [goal for visit in site.visits for goal in visit.goals]
@@ -97,7 +98,21 @@ class Search:
     def _offer(self, node: Node, work: Work) -> None:
         if isinstance(work, Source) and work.in_background:
             self._unasked[work].add(node)
-            return
+        elif isinstance(work, Source) and self._age < work.waits_seconds:
+            self._held.append((node, work))
+        else:
+            self._schedule(node, work)
+
+    def _release(self) -> bool:
+        """A slow source would take an idle lane that an easy proof needs a moment later."""
+        due = [it for it in self._held if self._age >= it[1].waits_seconds or not self._running]
+        for node, source in due:
+            self._held.remove((node, source))
+            self._schedule(node, source)
+            self._enqueue(node)
+        return bool(due)
+
+    def _schedule(self, node: Node, work: Work) -> None:
         value = self._ordering.of_work(node, work) / (self._cost(work) + AGEING * 1000 * self._age)
         heapq.heappush(self._agenda[node], (-value, next(self._order), work))
 
@@ -298,6 +313,8 @@ class Search:
         while not self.solved and (left := until - time.monotonic()) > 0:
             while self._busy_lanes() < self._lanes() and (node := self._next()):
                 self._dispatch(node)
+            if self._release():
+                continue
             self._feed_background()
             if not self._running:
                 return

@@ -38,7 +38,10 @@ class Scope:
     @property
     def has_queries(self) -> bool:
         """Whether the plugin answers what retrieval asks."""
-        return self.has_plugin and QUERIES not in self.off
+        return self.has(QUERIES)
+
+    def has(self, part: Part) -> bool:
+        return self.has_plugin and part not in self.off
 
     async def call(self, name: str, params: Json, goal: Goal | None = None) -> Json:
         """Run a procedure that the plugin registered with `Tactful.registerQuery`."""

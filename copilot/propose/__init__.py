@@ -85,7 +85,7 @@ class Source:
     uses_lean = False
     """In the background, it keeps one of Lean's cores busy."""
     waits_seconds = 0.0
-    """In the background, it starts only after this long, or when Lean has nothing left to do."""
+    """It starts only after this long, or when Lean has nothing left to do."""
     needs_index = False
     on_problem: Callable[[str], None] | None = None
     """Hears of its first failure."""

@@ -1,6 +1,6 @@
 """The rules: which tactics to try on which occasion, and with what chances.
 
-A source finds the occasions in a goal, and the table has the rest. Its columns are the fields of
+A source finds the occasions in a goal, and `rules.tsv` has the rest. Its columns are the fields of
 `Rule`, and an empty cell has the default. A row without a tactic is a factor, which a source passes
 as the weight of another occasion.
 """
@@ -112,11 +112,11 @@ class Rule:
 def table() -> Mapping[str, list[Rule]]:
     """By occasion."""
     rules = defaultdict[str, list[Rule]](list)
-    for path in sorted(Path(__file__).with_suffix("").glob("*.tsv")):
-        lines = (line for line in path.read_text("utf-8").splitlines() if not line.startswith("#"))
-        for row in csv.DictReader(lines, delimiter="\t", quoting=csv.QUOTE_NONE):
-            rule = cattrs.structure({column: cell for column, cell in row.items() if cell}, Rule)
-            rules[rule.occasion].append(rule)
+    text = Path(__file__).with_suffix(".tsv").read_text("utf-8")
+    lines = (line for line in text.splitlines() if not line.startswith("#"))
+    for row in csv.DictReader(lines, delimiter="\t", quoting=csv.QUOTE_NONE):
+        rule = cattrs.structure({column: cell for column, cell in row.items() if cell}, Rule)
+        rules[rule.occasion].append(rule)
     return dict(rules)
 
 

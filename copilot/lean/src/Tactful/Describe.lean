@@ -40,8 +40,11 @@ private partial def enter (limit : Nat) (e : Expr) : StateRefT Table MetaM Nat :
   if let some number := (← get).numbers[e]? then return number
   let all (parts : Array Expr) : StateRefT Table MetaM (Array Nat) := do
     if (← get).rows.size > limit then return #[] else parts.mapM (enter limit)
-  let bind (kind : String) (name : Name) (domain body : Expr) := withLocalDeclD name domain fun x =>
-    return (kind, toString name.eraseMacroScopes, ← all #[domain, body.instantiate1 x])
+  let bind (kind : String) (name : Name) (domain body : Expr) : StateRefT Table MetaM _ := do
+    -- Python tells variables apart by their names.
+    let name := name.eraseMacroScopes
+    let name := if ((← getLCtx).findFromUserName? name).isSome then .mkSimple s!"{name}'" else name
+    withLocalDeclD name domain fun x => return (kind, toString name, ← all #[domain, body.instantiate1 x])
   let (kind, head, parts) ← match e.nat?, e, e.getAppFn with
     | some n, _, _ | _, .lit (.natVal n), _ => pure ("number", toString n, #[])
     | _, .forallE name domain body _, _ => bind (if e.isArrow then "→" else "∀") name domain body
