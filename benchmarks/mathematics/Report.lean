@@ -1,90 +1,105 @@
 import Mathlib
+/-! Twenty-four first-year university exercises in analysis, number theory, sets, algebra, sums and groups (model-written). -/
 
-/-!
-Model-written exercises of a first course in mathematics. They are only for reporting: nothing is
-tuned on them.
--/
+namespace CourseExercises
 
-open Finset Function
+/-! ## Analysis -/
 
-def HasLimit (u : ℕ → ℝ) (L : ℝ) : Prop := ∀ ε : ℝ, 0 < ε → ∃ N : ℕ, ∀ n, N ≤ n → |u n - L| < ε
+def SeqLimit (a : ℕ → ℝ) (l : ℝ) : Prop :=
+  ∀ ε > 0, ∃ N : ℕ, ∀ n ≥ N, |a n - l| < ε
 
-def IsCauchy (u : ℕ → ℝ) : Prop := ∀ ε : ℝ, 0 < ε → ∃ N : ℕ, ∀ m n, N ≤ m → N ≤ n → |u m - u n| < ε
+def FunLimit (f : ℝ → ℝ) (c l : ℝ) : Prop :=
+  ∀ ε > 0, ∃ δ > 0, ∀ x, 0 < |x - c| → |x - c| < δ → |f x - l| < ε
 
-def UniformlyCont (f : ℝ → ℝ) : Prop :=
-  ∀ ε : ℝ, 0 < ε → ∃ δ : ℝ, 0 < δ ∧ ∀ x y, |x - y| < δ → |f x - f y| < ε
-
-theorem cauchy_of_limit (u : ℕ → ℝ) (L : ℝ) (h : HasLimit u L) : IsCauchy u := by
+example (a b : ℕ → ℝ) (l m : ℝ) (ha : SeqLimit a l) (hb : SeqLimit b m) :
+    SeqLimit (fun n => a n - b n) (l - m) := by
   sorry
 
-theorem limit_unique (u : ℕ → ℝ) (L M : ℝ) (hL : HasLimit u L) (hM : HasLimit u M) : L = M := by
+example (a : ℕ → ℝ) (l c : ℝ) (ha : SeqLimit a l) (hc : ∀ n, a n ≤ c) : l ≤ c := by
   sorry
 
-theorem limit_abs (u : ℕ → ℝ) (L : ℝ) (h : HasLimit u L) : HasLimit (fun n => |u n|) |L| := by
+example : SeqLimit (fun n => (2 * (n : ℝ) + 1) / ((n : ℝ) + 3)) 2 := by
   sorry
 
-theorem uniformly_sub (f g : ℝ → ℝ) (hf : UniformlyCont f) (hg : UniformlyCont g) :
-    UniformlyCont fun x => f x - g x := by
+example : FunLimit (fun x => 5 * x - 4) 2 6 := by
   sorry
 
-theorem reciprocal_limit : HasLimit (fun n => 1 / (n + 1)) 0 := by
+example : FunLimit (fun x => x ^ 2 + x) 1 2 := by
   sorry
 
-theorem unique_solution : ∃! x : ℚ, 3 * x + 4 = 9 := by
+/-! ## Number theory -/
+
+example (n : ℕ) : 7 ∣ 3 ^ (2 * n + 1) + 2 ^ (n + 2) := by
   sorry
 
-theorem shear_surjective : Surjective fun p : ℤ × ℤ => (p.1 + p.2, p.2) := by
+example (a b : ℤ) (h : 3 ∣ a ^ 2 + b ^ 2) : 3 ∣ a ∧ 3 ∣ b := by
   sorry
 
-theorem injective_of_twice (f : ℕ → ℕ) (h : ∀ n, f (f n) = n + 2) : Injective f := by
+example (n : ℕ) : Nat.Coprime (5 * n + 3) (7 * n + 4) := by
   sorry
 
-theorem image_diff_preimage {X Y : Type} (f : X → Y) (A : Set X) (B : Set Y) :
-    f '' (A \ f ⁻¹' B) = f '' A \ B := by
+example (p : ℕ) (hp : p.Prime) (h : 3 < p) : p ^ 2 % 12 = 1 := by
   sorry
 
-theorem eq_of_union_inter {X : Type} (A B C : Set X) (h₁ : A ∪ B = A ∪ C) (h₂ : A ∩ B = A ∩ C) : B = C := by
+/-! ## Sets and functions -/
+
+example {α β γ : Type} (f : α → β) (g : β → γ) (h : Function.Injective (g ∘ f))
+    (hf : Function.Surjective f) : Function.Injective g := by
   sorry
 
-theorem five_dvd (n : ℤ) : 5 ∣ n ^ 5 - n := by
+example {α β : Type} (f : α → β) :
+    Function.Injective f ↔ ∀ s t : Set α, f '' (s ∩ t) = f '' s ∩ f '' t := by
   sorry
 
-theorem odd_of_odd_cube (n : ℕ) (h : Odd (n ^ 3)) : Odd n := by
+example : Function.Bijective (fun p : ℝ × ℝ => (p.1 + p.2, p.1 - 2 * p.2)) := by
   sorry
 
-theorem nine_dvd (n : ℕ) : 9 ∣ 4 ^ n + 15 * n + 8 := by
+/-! ## Algebraic identities and equations -/
+
+example (x : ℝ) (hx : x ≠ 0) (h : x + 1 / x = 4) : x ^ 3 + 1 / x ^ 3 = 52 := by
   sorry
 
-theorem no_solution (x y : ℤ) : x ^ 2 ≠ 3 * y + 2 := by
+example (a b c : ℝ) (h : a ^ 2 + b ^ 2 + c ^ 2 = a * b + b * c + c * a) : a = b ∧ b = c := by
   sorry
 
-theorem consecutive_coprime (n : ℕ) : Nat.gcd (2 * n + 1) (3 * n + 2) = 1 := by
+example (f : ℝ → ℝ) (h : ∀ x, f x + 2 * f (1 - x) = 3 * x) : ∀ x, f x = 2 - 3 * x := by
   sorry
 
-theorem cubes_of_zero_sum (a b c : ℝ) (h : a + b + c = 0) : a ^ 3 + b ^ 3 + c ^ 3 = 3 * a * b * c := by
+/-! ## Inequalities -/
+
+example (a b : ℝ) (ha : 0 < a) (hb : 0 < b) : 4 / (a + b) ≤ 1 / a + 1 / b := by
   sorry
 
-theorem partial_fractions (x : ℝ) (h : 1 < x) : 2 / (x ^ 2 - 1) = 1 / (x - 1) - 1 / (x + 1) := by
-  sorry
-
-theorem harmonic_le_arithmetic (x y : ℝ) (hx : 0 < x) (hy : 0 < y) : 2 * x * y / (x + y) ≤ (x + y) / 2 := by
-  sorry
-
-theorem three_factors (a b c : ℝ) (ha : 0 < a) (hb : 0 < b) (hc : 0 < c) :
+example (a b c : ℝ) (ha : 0 ≤ a) (hb : 0 ≤ b) (hc : 0 ≤ c) :
     8 * a * b * c ≤ (a + b) * (b + c) * (c + a) := by
   sorry
 
-theorem linear_lt_power (n : ℕ) (hn : 3 ≤ n) : 2 * n + 1 < 2 ^ n := by
+example (n : ℕ) (hn : 5 ≤ n) : n ^ 2 < 2 ^ n := by
   sorry
 
-theorem sum_cubes (n : ℕ) : ∑ k ∈ range (n + 1), (k : ℝ) ^ 3 = (n * (n + 1) / 2) ^ 2 := by
+/-! ## Finite sums -/
+
+example (n : ℕ) :
+    ∑ k ∈ Finset.range n, (1 : ℝ) / ((2 * k + 1) * (2 * k + 3)) = n / (2 * n + 1) := by
   sorry
 
-theorem sum_factorials (n : ℕ) : ∑ k ∈ range n, k * k.factorial + 1 = n.factorial := by
+example (n : ℕ) : ∑ k ∈ Finset.range n, (k + 1) * (k + 1).factorial + 1 = (n + 1).factorial := by
   sorry
 
-theorem conjugate_power {G : Type} [Group G] (g h : G) (n : ℕ) : (g⁻¹ * h * g) ^ n = g⁻¹ * h ^ n * g := by
+example (n : ℕ) : ∑ k ∈ Finset.range n, (1 : ℝ) / ((k : ℝ) + 1) ^ 2 < 2 := by
   sorry
 
-theorem inverse_commutes {G : Type} [Group G] (x y : G) (h : x * y = y * x) : x⁻¹ * y = y * x⁻¹ := by
+/-! ## Groups -/
+
+example {G : Type} [Group G] (h : ∀ a b : G, (a * b) ^ 2 = a ^ 2 * b ^ 2) (a b : G) :
+    a * b = b * a := by
   sorry
+
+example {G : Type} [Group G] (a b : G) (n : ℕ) (h : (a * b) ^ n = 1) : (b * a) ^ n = 1 := by
+  sorry
+
+example {G : Type} [Group G] (H K : Subgroup G) (h : ∀ g : G, g ∈ H ∨ g ∈ K) :
+    H = ⊤ ∨ K = ⊤ := by
+  sorry
+
+end CourseExercises
