@@ -83,6 +83,36 @@ theorem one [DecidableEq β] {γ : Type} [Inhabited γ] (x : β) : [x].count x =
 theorem counted : True := trivial
 """,
     ),
+    "with each comment once, and beside what it speaks of": (
+        """\
+/- Header -/
+/- On the
+  bound. -/
+open Nat in -- for succ
+theorem bound (n : Nat) : n ≤ n + 1 := by
+  have /- key -/ ‸step : n ≤ succ n := by
+    omega -- linear
+    -- or by simp
+  -- at last
+  exact step
+""",
+        """\
+/- Header -/
+open Nat in
+/- key -/
+theorem step (n : Nat) : n ≤ succ n := by
+  omega -- linear
+  -- or by simp
+
+/- On the
+  bound. -/
+open Nat in -- for succ
+theorem bound (n : Nat) : n ≤ n + 1 := by
+  have step := step n
+  -- at last
+  exact step
+""",
+    ),
 }
 
 

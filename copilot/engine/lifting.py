@@ -17,6 +17,10 @@ from copilot.text import Edit, applied, column, line_end, line_start
 
 _BINDERS = tuple(f"Term.{it}Binder" for it in ("explicit", "implicit", "strictImplicit", "inst"))
 _PRINTED = re.compile(r"^(\S[^:\n]*) :\s+(.*(?:\n +.*)*)", re.M)
+# At the file's very start, a block comment is its header.
+_COMMENT_ABOVE = re.compile(
+    r"(?:^ *--(?!.*-/).*\n|(?<=\n) */-(?![-!])(?:(?!-/|/-)[\s\S])*-/ *\n)\Z", re.M
+)
 
 
 @dataclass(frozen=True)
@@ -66,14 +70,26 @@ class _Have:
 
     @property
     def place(self) -> int:
-        """Above the declaration, and the line comments that lead up to it."""
+        """Above the declaration, and the comments that lead up to it."""
         text, at = self.command.text, self.command.node.start
         if text[line_start(text, at) : at].strip():
             return at
         at = line_start(text, at)
-        while at and re.fullmatch(r" *--(?!.*-/).*\n", text[line_start(text, at - 1) : at]):
-            at = line_start(text, at - 1)
+        while comment := _COMMENT_ABOVE.search(text, 0, at):
+            at = comment.start()
         return at
+
+    @property
+    def stop(self) -> int:
+        """After the comments that end a proof of several lines."""
+        text, node = self.command.text, self.node
+        deeper = column(text, node.start) + 1
+        ending = re.compile(rf"(?: *--.*)?(?:\n {{{deeper},}}--.*)*").match(text, node.stop)
+        return ending.end() if ending and "\n" in self.source(node) else node.stop
+
+    def outdented(self, start: int, stop: int) -> str:
+        text = self.command.text
+        return text[start:stop].replace("\n" + " " * column(text, self.node.start), "\n")
 
     def names(self) -> list[str]:
         """One that the rest of the file has could clash, or change what a later command means."""
@@ -128,23 +144,22 @@ class _Have:
         ]
 
     def theorem(self, name: str, parameters: Sequence[str]) -> str:
-        text, declaration = self.command.text, self.declaration
-        margin = " " * column(text, self.node.start)
-        first, *others = text[self.name.stop : self.node.stop].split("\n")
-        rest = "\n".join([first, *(line.removeprefix(margin) for line in others)])
+        command, declaration = self.command, self.declaration
+        rest = self.outdented(self.name.stop, self.node.stop)
         space, dot, _ = (declaration.name or "").rpartition(".")
         stated = identifiers(" ".join([*parameters, rest]))
         levels = [
             t.text for it in declaration.node.find("Command.declId")[:1] for t in it.tokens[1:]
         ]
         levels = [it for it in levels if it in stated]
-        before = self.command.tokens_in(self.command.node.start, declaration.node.start)
+        before = command.tokens_in(command.node.start, declaration.node.start)
+        above = command.comments(self.node.start, self.name.start)
         # As in `open List in theorem …`.
-        is_prefixed = bool(self.command.node.find("Command.in"))
-        prefix = text[self.command.node.start : declaration.start] if is_prefixed else ""
+        if command.node.find("Command.in"):
+            above.insert(0, command.code(command.node.start, declaration.start))
         keyword = "private " * any(it.text == "private" for it in before) + "theorem"
         title = f"{space}{dot}{name}" + (f".{{{', '.join(levels)}}}" if levels else "")
-        return f"{prefix}{' '.join([keyword, title, *parameters])}{rest}\n\n"
+        return "\n".join([*above, " ".join([keyword, title, *parameters]) + rest])
 
     def uses(self, name: str, needed: Sequence[str], parameters: Sequence[str]) -> list[str]:
         """What may stand in its place. `grind` and its like see a lemma only as a hypothesis."""
@@ -164,7 +179,7 @@ class _Have:
 
     def replaced(self, new: str) -> Edit:
         """With nothing in its place, its lines go, unless they have something else."""
-        text, start, stop = self.command.text, self.node.start, self.node.stop
+        text, start, stop = self.command.text, self.node.start, self.stop
         if new or text[stop : line_end(text, stop)].strip():
             return Edit(start, stop, new)
         return Edit(start, len(text) - len(text[stop:].lstrip(" \n")), "")
@@ -225,14 +240,15 @@ class _Lifter:
             for name, type_ in (start[1] if start else {}).items()
             if printed.get(name) == type_
         }
+        place, ending = have.place, have.outdented(have.node.stop, have.stop)
         for needed in dict.fromkeys(map(tuple, have.needs(goal))):
             parameters = have.parameters(needed, printed, at_start)
             for name in have.names():
-                addition = Edit(have.place, have.place, have.theorem(name, parameters))
-                stop = have.place + len(addition.text.rstrip())
+                theorem = have.theorem(name, parameters)
+                addition, stop = Edit(place, place, f"{theorem}{ending}\n\n"), place + len(theorem)
                 verdict = await self._verdict(addition.applied_to(self._text), stop - 1)
                 node = verdict.command.node
-                if verdict.errors or (node.start, node.stop) != (have.place, stop):
+                if verdict.errors or node.start < place or node.stop != stop:
                     if any("already been declared" in error.text for error in verdict.errors):
                         continue
                     break
