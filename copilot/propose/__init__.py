@@ -96,8 +96,13 @@ class Source:
             return await self.propose(situation)
         except (WorkerLostError, RefusedError):
             raise
-        except (TactfulError, OSError) as error:
-            logger.info("the %s source failed: %s", self.name, error)
+        except RecursionError:
+            return []  # A term is too deep for it, as a literal list of a thousand items is.
+        except Exception as error:
+            if isinstance(error, TactfulError | OSError):
+                logger.info("the %s source failed: %s", self.name, error)
+            else:
+                logger.exception("the %s source has a bug", self.name)
             if tell := self.on_problem:
                 self.on_problem = None
                 tell(f"the {self.name} source failed, and the search goes on without it: {error}")
