@@ -55,8 +55,8 @@ def _blockers(term: Expression) -> Iterator[Variable]:
     if isinstance(term, Variable):
         yield term
     elif not term.symbol.constructs:
-        places = term.symbol.matched or range(term.symbol.constant == "HAdd.hAdd")
-        for place in places:
+        is_sum = term.symbol.constant == "HAdd.hAdd" and bool(term.arguments)
+        for place in term.symbol.matched or range(is_sum):
             yield from _blockers(term.arguments[place])
 
 

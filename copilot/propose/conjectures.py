@@ -44,7 +44,7 @@ def fresh(type_: int, *terms: Expression) -> Variable:
 def is_built(term: Expression) -> bool:
     """A constructor, or a number that is a successor."""
     if isinstance(term, Call) and term.symbol.constant == "HAdd.hAdd":
-        return not variables_in(term.arguments[1])
+        return not variables_in(*term.arguments[1:])
     return isinstance(term, Call) and term.symbol.constructs
 
 

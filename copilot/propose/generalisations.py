@@ -105,7 +105,7 @@ def _tightened(clause: Clause) -> Iterator[Clause]:
     for condition in clause.conditions:
         order = condition.sides[0]
         if condition.holds and isinstance(order, Call) and order.symbol.constant == "LE.le":
-            for bound, term in itertools.permutations(order.arguments):
+            for bound, term in itertools.permutations(order.arguments, 2):
                 if isinstance(bound, Variable) and bound not in parts_of(term):
                     yield clause.without(condition).rewritten(putting(term, bound))
 

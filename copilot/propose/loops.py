@@ -94,15 +94,17 @@ def _occasions(goal: Goal) -> Iterator[tuple[str, Slots]]:
     yield "case of a loop", {}
     for h in (h for h in goal.facts if h.head == "Eq" and len(h.type.parts) == 2):
         whole, pieces = h.type.parts
-        if pieces.head == "HAppend.hAppend" and (rest := pieces.parts[-1]).head == "List.cons":
-            is_array = whole.head == "Array.toList"
+        rest = pieces.parts[-1] if pieces.head == "HAppend.hAppend" and pieces.parts else None
+        if rest and rest.head == "List.cons" and rest.parts:
+            is_array = whole.head == "Array.toList" and bool(whole.parts)
             names = [*["Array.mem_def"] * is_array, h.name]
             whole = whole.parts[0] if is_array else whole
             yield "case at an item", {"x": rest.parts[0].name, "xs": whole.name, "names": names}
     if any(it.recursive and it.in_target for it in goal.own_definitions):
-        lowered = (t.parts for t in goal.target.subterms() if t.head == "HSub.hSub" and t.parts)
-        for number in (a for a, b in lowered if a.kind == "variable" and b.number == 1):
-            yield "case that counts down", {"x": number.name}
+        lowered = (t.parts for t in goal.target.subterms() if t.head == "HSub.hSub")
+        for number, step in (parts for parts in lowered if len(parts) == 2):
+            if number.kind == "variable" and step.number == 1:
+                yield "case that counts down", {"x": number.name}
     if "List.Pairwise" in goal.heads:
         yield "case of a sorted list", {}
     yield "case over a prefix" if "List.take" in goal.heads else "case without a prefix", {}

@@ -1,11 +1,10 @@
 """The moves of a first course in mathematics that take some calculation."""
 
 import contextlib
-import functools
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from copilot.lean.goals import Goal, Term
+from copilot.lean.goals import Goal
 from copilot.propose import Candidate, Situation, Source
 from copilot.propose.divisors import divisors
 from copilot.propose.equations import combinations
@@ -27,12 +26,13 @@ _CONGRUENCES = ("Int.ModEq", "Nat.ModEq")
 _MULTIPLES = ("Dvd.dvd", "Even", "Odd")
 
 
-def _tree_size(goal: Goal) -> int:
-    @functools.cache
-    def size(term: Term) -> int:
-        return 1 + sum(map(size, term.parts))
-
-    return size(goal.target) + sum(size(h.type) for h in goal.facts)
+def _is_large(goal: Goal) -> bool:
+    terms = [goal.target, *(h.type for h in goal.facts)]
+    for term in terms:
+        if len(terms) > LARGEST_TREE:
+            return True
+        terms += term.parts
+    return False
 
 
 def _unpacked(goal: Goal, opened: Goal) -> Iterator[str]:
@@ -70,7 +70,7 @@ async def _moves(situation: Situation) -> list[Candidate]:
     if goal.heads.intersection(FIELDS):
         heads |= {h.head for h in goal.facts if h.unfolds_to in (None, "Exists")}
     opened = await unfolded(situation, heads)
-    if _tree_size(opened) > LARGEST_TREE:
+    if _is_large(opened):
         return []
     found: list[Candidate] = []
     for candidates in (

@@ -43,7 +43,7 @@ def recurrences(situation: Situation) -> Iterator[Candidate]:
     laws = [
         law
         for occasion, index in indices
-        if index.head == "HAdd.hAdd" and index.parts and index.parts[1].number == 1
+        if index.head == "HAdd.hAdd" and len(index.parts) == 2 and index.parts[1].number == 1
         for law, _ in forms(occasion, n=argument(index.parts[0]))
     ]
     if "Finset.cons" in target.heads:
