@@ -3,13 +3,19 @@
 import asyncio
 import random
 import subprocess
+import time
 
 import pytest
+from situations import situation_at
 
 from copilot.engine import Effort, Engine
 from copilot.engine.crashers import Crashers
+from copilot.engine.focus import unchained
 from copilot.engine.invariants import Invariants
+from copilot.engine.script import Proof
+from copilot.lean.loops import Loop
 from copilot.lean.names import identifiers, substituted
+from copilot.lean.site import Subgoal
 
 LOOPS = {
     "early exit": """
@@ -45,6 +51,9 @@ example (a : Array Nat) : ∀ i < a.size, (doubled a)[i]! = 2 * a[i]!""",
 def most (xs : List Nat) : Nat := go xs 0 where
   go : List Nat → Nat → Nat | [], m => m | x :: xs, m => go xs (max m x)
 example (xs : List Nat) : ∀ x ∈ xs, x ≤ most xs""",
+    "names with signs": """
+def twice («a(» i??? n : Nat) : Nat := if i??? < n then twice («a(» + 2) (i??? + 1) n else «a(»
+example (n : Nat) : twice 0 0 n = 2 * n""",
 }
 # Each test on small values passes, but no invariant can give it.
 BEYOND_THE_TESTS = """
@@ -84,12 +93,49 @@ def test_a_loop_is_proved_by_an_invariant_without_a_warning(by_invariants, toolc
 
 def test_a_guess_that_the_proof_does_not_use_is_not_stated(by_invariants):
     text = by_invariants(LOOPS["while"])
-    assert "acc₁ * (factorial acc) = factorial n := by" in text
+    assert "acc₁ * factorial acc = factorial n := by" in text
     assert "inv₂" not in text
 
 
 def test_a_guess_that_only_passed_the_tests_gives_no_proof(by_invariants):
     assert not by_invariants(BEYOND_THE_TESTS)
+
+
+@pytest.mark.parametrize("turn", ["a <<< a", "a ^ 200"])
+def test_a_loop_is_not_run_on_once_its_numbers_are_large(tmp_path, turn):
+    statement = f"""
+def grow : Nat → Nat → Nat | 0, a => a | n + 1, a => grow n (if n = 7 then a else {turn})
+example (n : Nat) : 0 < grow n 2"""
+
+    async def holding():
+        async with (
+            Engine(sources=[]) as engine,
+            situation_at(engine.workspace, tmp_path / "A.lean", statement) as situation,
+        ):
+            (loop,) = [it async for it in Loop.all_of(situation.site.scope, situation.goal)]
+            return await loop.holding([f"{loop.variables[0].name} ≤ n", "n < 2"])
+
+    assert len(asyncio.run(holding())) == 1
+
+
+@pytest.mark.parametrize("space", ["Batteries.Linter.UnnecessarySeqFocus", "Other"])
+def test_a_chain_goes_on_with_several_goals_only_where_a_linter_asks_for_that(tmp_path, space):
+    statement = f"def {space}.x := 0\nexample (a b : Nat) : a + 0 ≤ a + b ∧ b ≤ a + b"
+    chains = {
+        "rw [Nat.add_zero] <;> constructor <;> omega": "rw [Nat.add_zero]\nconstructor <;> omega",
+        "omega <;> grind": "omega",
+        "exact (by constructor <;> omega)": "exact (by constructor <;> omega)",
+    }
+
+    async def rewritten():
+        async with (
+            Engine(sources=[]) as engine,
+            situation_at(engine.workspace, tmp_path / "A.lean", statement) as at,
+        ):
+            proofs = (Proof(Subgoal(at.goal.state, ""), it) for it in chains)
+            return [(await unchained(at.site, it, time.monotonic() + 60)).tactic for it in proofs]
+
+    assert asyncio.run(rewritten()) == [*(chains if space == "Other" else chains.values())]
 
 
 def test_a_substitution_changes_whole_names_and_all_at_once():

@@ -10,6 +10,7 @@ from textwrap import indent
 
 from copilot.engine.beside import Beside
 from copilot.engine.crashers import Crashers
+from copilot.engine.focus import unchained
 from copilot.engine.polish import Polisher
 from copilot.engine.script import Proof, Style, write
 from copilot.engine.turns import Cases, NoInductionError
@@ -121,7 +122,8 @@ class _Prover:
         else:
             raise NoInductionError("a case needs more than its proof term showed")
         seconds = min(POLISH_SECONDS, self._left - LATE_SECONDS)
-        return await Polisher(self._site, seconds, "").polish(proof)
+        proof = await Polisher(self._site, seconds, "").polish(proof)
+        return await unchained(self._site, proof, self._deadline - SPARE_SECONDS)
 
     async def _by_invariants(self, goal: Subgoal, loop: Loop, guesses: Guesses) -> Proof | None:
         def named(invariants: Sequence[str]) -> dict[str, str]:
@@ -141,6 +143,8 @@ class _Prover:
             (every.exits, few.exits),
             *((every.duties[a], few.duties[b]) for a, b in names.items()),
         ]
+        if any(len(olds) != len(news) for olds, news in pairs):
+            raise NoInductionError("with fewer invariants, the cases are others")
         hints = {
             new: substituted(write(solved[old].proof, Style.LITERAL), names)
             if old in solved

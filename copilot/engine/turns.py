@@ -11,7 +11,6 @@ from copilot.propose.structure import fresh
 
 STEP_SECONDS = 2.0
 LONGEST_LINE = 75
-_SPLIT = "(repeat' split at {hr}) <;> simp only [pure_bind] at {hr}"
 _TURNS = {
     "list": "simp only [List.forIn_cons] at {hr}",
     "range": "simp only [List.range'_succ, List.forIn_cons] at {hr}",
@@ -44,6 +43,12 @@ class Cases:
         if (goals := await self._run(goal, tactic)) is None:
             raise NoInductionError(tactic)
         return Proof(goal, tactic, tuple(Proof(one, "sorry") for one in goals))
+
+    async def _onwards(self, goal: Subgoal, tactic: str, count: int = 1) -> Proof:
+        step = await self._step(goal, tactic)
+        if len(step.branches) != count:
+            raise NoInductionError(f"{tactic} left {len(step.branches)} goals")
+        return step
 
     def _note(self, names: Sequence[str], goals: Sequence[Proof]) -> None:
         """The invariants come last. What `apply` leaves before them is treated like an exit."""
@@ -104,7 +109,10 @@ class Cases:
         given = [f"({names.pop(0)}.trans (List.append_cons ..))"] if self.guesses.prefix else []
         for ih in (h.name for h in facts if h.name.startswith("ih")):
             if shape.kind == "function":
-                tactic = " ".join(["apply", ih, *["_"] * len(given), *given]) + f" <;> clear {ih}"
+                tactic = " ".join(["apply", ih, *["_"] * len(given), *given])
+                # Batteries warns of a `<;>` after a tactic that leaves one goal.
+                several = sum(it.count for it in await self._run(goal, tactic) or ()) != 1
+                tactic += (" <;> " if several else "\n") + f"clear {ih}"
             else:
                 unknown = ["_"] * (len(self._variables) - (shape.kind != "while"))
                 arguments = [*unknown, *given, *["?_"] * len(names), hr]
@@ -128,16 +136,20 @@ class Cases:
             return await self._case(goal, hr)
         tactic = _TURNS[shape.kind].format(hr=hr)
         if shape.is_fold:
-            opened = await self._step(goal, tactic.replace("forIn", "foldl"))
+            opened = await self._onwards(goal, tactic.replace("forIn", "foldl"))
             return replace(opened, branches=(await self._case(opened.branches[0].subgoal, hr),))
-        opened = await self._step(goal, tactic)
-        split = await self._step(opened.branches[0].subgoal, _SPLIT.format(hr=hr))
+        opened = await self._onwards(goal, tactic)
+        inside, binding = opened.branches[0].subgoal, f"simp only [pure_bind] at {hr}"
+        branching = f"(repeat' split at {hr}) <;> " * bool(
+            await self._run(inside, f"split at {hr}")
+        )
+        split = await self._step(inside, branching + binding)
         cases = [await self._case(it.subgoal, hr) for it in split.branches]
         return replace(opened, branches=(replace(split, branches=tuple(cases)),))
 
     async def open(self, goal: Subgoal) -> Proof:
         start, hr, result = fresh(self.loop.goal, *self._variables, "start", "hr", "r")[-3:]
-        assumed = await self._step(goal, self._assumption(start))
+        assumed = await self._onwards(goal, self._assumption(start), 2)
         values = ["[]"] * bool(self.guesses.prefix) + ["_"] * len(self.loop.variables)
         beginning = f"refine ⟨{', '.join([*values, 'rfl', *['?_'] * len(self.invariants)])}⟩"
         first, rest = (it.subgoal for it in assumed.branches)
@@ -148,6 +160,8 @@ class Cases:
             # The loop's start may have been printed as another term that unfolds to it.
             exact = not tactic.startswith("rw") or await self._run(rest, tactic)
             steps.append(await self._step(rest, tactic if exact else f"e{tactic}"))
+            if not steps[-1].branches:
+                raise NoInductionError("the goal needs no invariant")
             rest = steps[-1].branches[0].subgoal
         branches = tuple([await self._turn(it.subgoal, hr) for it in steps[-1].branches])
         for step in reversed(steps):

@@ -118,13 +118,13 @@ class _Guesser:
     def _below(self, claim: Claim) -> Iterator[str]:
         """A claim about all indices, for those that the loop has been through."""
         j, start = claim.bound, f"{claim.premises}∀ {claim.bound}"
-        limited = re.fullmatch(rf"{j} < [^→]* → (.*)", claim.body, re.S)
+        limited = re.fullmatch(rf"{re.escape(j)} < [^→]* → (.*)", claim.body, re.S)
         # Without its limit a claim is simpler, but `a[j]` may need that.
         body = limited[1] if limited and not re.search(r"\w\](?![!?])", limited[1]) else claim.body
         for number in (it for it in self._variables if it.head == "Nat"):
             if self._shape.kind == "range" and number is self._variables[1]:
                 continue
-            if re.match(rf"{j} < {number.name} |{number.name} ≤ {j} ", claim.body):
+            if claim.body.startswith((f"{j} < {number.name} ", f"{number.name} ≤ {j} ")):
                 continue
             yield f"{start} < {number.name}, {body}"
             if number not in self._counters:
@@ -181,7 +181,8 @@ class _Guesser:
             if not re.search(r"\[\]|mkEmpty", start):
                 yield f"{name}.size{shift} = {start}.size + {i}"
             for update in filter(None, self._nexts(array)):
-                found = re.fullmatch(rf"{re.escape(name)}\.(?:push|set! {i}) (.*)", update)
+                writing = rf"{re.escape(name)}\.(?:push|set! {re.escape(i)}) (.*)"
+                found = re.fullmatch(writing, update)
                 if found and self._state_in(found[1]) <= {i}:
                     pushed = update.startswith(f"{name}.push")
                     index = f"({j}{shift})" if shift and pushed else j
@@ -205,7 +206,8 @@ class _Guesser:
             if (it.initial, it.head) != ("0", "Nat"):
                 yield f"{it.initial} ≤ {it.name}"
             for update, counter in itertools.product(self._nexts(it), self._counters):
-                if found := re.fullmatch(rf"{it.name} \+ (\w+)\[{counter.name}\]!?", update or ""):
+                adding = rf"{re.escape(it.name)} \+ (\w+)\[{re.escape(counter.name)}\]!?"
+                if found := re.fullmatch(adding, update or ""):
                     yield f"{it.name} = ({found[1]}.toList.take {counter.name}).sum"
             if self.rest:
                 yield f"{it.name} = {f'{it.initial} + ' * (it.initial != '0')}{self.prefix}.length"

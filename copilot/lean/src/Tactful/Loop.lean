@@ -117,6 +117,10 @@ private def Loop.run (loop : Loop) (ground : Expr → Expr) : MetaM Run := do
       let leaf ← withTransparency .all (whnf (ground (← loop.turn slots next item)))
       (← loop.after slots next tail leaf).mapM (·.mapM evaluated)
     let some (some later) := later | break
+    -- Heartbeats do not count digits, and a power or a shift of a large number can take all memory.
+    let isLarge (e : Expr) := e.nat?.any (· > 2 ^ 24) && [``Nat, ``Int].any e.getAppArgs[0]!.isConstOf &&
+      states[0]!.all (·.find? (· == e) |>.isNone)
+    if later.any (·.find? isLarge |>.isSome) then break
     states := states.push later
   return { ground, states }
 
@@ -143,7 +147,7 @@ private def printed (e : Expr) : MetaM String :=
 
 private def withUnused (name : Name) (type : Expr) (x : Expr → MetaM α) : MetaM α := do
   let lctx ← getLCtx
-  let base := if name.hasMacroScopes then (if type.isConstOf ``Nat then "k" else "acc") else name.toString
+  let base := if name.hasMacroScopes then (if type.isConstOf ``Nat then "k" else "acc") else name.toString false
   let names := base :: (List.range 99).map fun i => base ++ (i + 1).toSubscriptString
   withLocalDeclD (.mkSimple (names.find? fun it => (lctx.findFromUserName? (.mkSimple it)).isNone).get!) type x
 
@@ -187,7 +191,7 @@ private def Loop.claims (loop : Loop) (target : Expr) (xs : Array Expr) (result 
 private partial def compared (condition : Expr) : Array (Array Expr) :=
   let arguments := condition.getAppArgs
   if [``LT.lt, ``LE.le, ``GT.gt, ``GE.ge, ``Eq, ``Ne, ``BEq.beq, ``bne].any condition.isAppOf &&
-      arguments[0]?.any fun type => [``Nat, ``Int].any type.isConstOf then
+      arguments.size > 2 && arguments[0]?.any fun type => [``Nat, ``Int].any type.isConstOf then
     #[arguments.extract (arguments.size - 2)]
   else arguments.flatMap compared
 
