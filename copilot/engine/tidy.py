@@ -4,6 +4,7 @@ import dataclasses
 import re
 from collections.abc import Sequence
 
+from copilot.engine.focus import unchained
 from copilot.engine.polish import Polisher
 from copilot.engine.script import Proof, Style, write
 from copilot.lean.goals import Goal
@@ -31,7 +32,8 @@ class Tidier(Polisher):
             return proof
         if not proof.branches and (plain := _GENERALIZING.sub("", proof.tactic)) != proof.tactic:
             proof = await self._with(proof, plain) or proof
-        return await self._steadied(await self._by_constructors(proof, goal))
+        proof = await self._steadied(await self._by_constructors(proof, goal))
+        return await unchained(self._site, proof, self._deadline)
 
     async def _closed_by(self, proof: Proof, closer: str) -> Proof | None:
         if proof.tactics == [closer]:
