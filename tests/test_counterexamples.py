@@ -351,3 +351,14 @@ def test_the_search_goes_on_while_the_goal_is_tested(tmp_path, monkeypatch):
     monkeypatch.setattr(attempt, "refute", endless)
     source = AfterTheTestBegan(Candidate("rfl", rules.Kind.of("exact"), 0.5))
     assert suggested(tmp_path, "example : 1 = 1 := by sorry", source).proof.script == "rfl"
+
+
+def test_a_test_that_ends_the_worker_does_not_end_the_search(tactful, tmp_path):
+    (tmp_path / "A.lean").write_text(
+        "def tower : Nat → Nat → Nat | 0, a => a | n + 1, a => tower n (a <<< a)\n"
+        "opaque p : Nat → Prop\n"
+        "example (n : Nat) : 0 < tower (n + 3) 9 ∨ p n := by sorry\n",
+        "utf-8",
+    )
+    done = tactful("prove", tmp_path / "A.lean", "--time", 3, "--without=model", "--json")
+    assert "no proof was found" in done.stdout, done.stdout + done.stderr

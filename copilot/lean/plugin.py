@@ -1,7 +1,7 @@
 """Requests to the plugin in a worker, and its answers about a text."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from copilot.lean.parts import Part
 from copilot.lean.scope import Json
@@ -38,6 +38,8 @@ class Plugin:
     fatal: list[str]
     """The commands of this file that have ended a worker. Lean passes over their tactics."""
     outside: Outside | None = None
+    untestable: set[int] = field(default_factory=set)
+    """The hashes of texts in which a test on values was running when a worker ended."""
 
     @property
     def off(self) -> frozenset[Part]:

@@ -15,7 +15,7 @@ from copilot.lean.textual.constants import Constant
 from copilot.lean.textual.describe import Description
 from copilot.lean.textual.source import header, headings
 from copilot.lean.textual.terms import WITHOUT_NOTATION
-from copilot.lean.worker import RefusedError
+from copilot.lean.worker import RefusedError, WorkerLostError
 from copilot.text import from_utf8, from_utf8_in_order, to_utf8
 
 _GRIND = re.compile(r"(?:^|(?<=<;> )|(?<=by ))grind(?=$| \+| \[| only|⟩)", re.M)
@@ -169,12 +169,18 @@ class PluginSite:
     ) -> dict[str, str] | None:
         if claim in self._tested:
             return self._tested[claim]
+        if hash(self._text) in self._lean.untestable:
+            return None
         state, lemma = (self._state, claim) if isinstance(claim, str) else (claim, None)
         params = {"samples": samples, "ignore": list(ignore), "lemma": lemma}
         try:
             found = await self._request("query", seconds, name="refute", params=params, state=state)
         except RefusedError:
             found = None
+        except WorkerLostError:
+            # Nothing interrupts the kernel on a tower of powers.
+            self._lean.untestable.add(hash(self._text))
+            raise
         values = None if found is None else dict(found)
         if lemma:
             self._tested[lemma] = values

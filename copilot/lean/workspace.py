@@ -97,6 +97,7 @@ class Workspace:
         self._numbers = itertools.count()
         self._newest = -1
         self._fatal: dict[Path, list[str]] = {}
+        self._untestable: set[int] = set()
 
     async def project(self, path: Path) -> Project:
         project = self._projects[path] = await asyncio.to_thread(project_of, path)
@@ -184,7 +185,8 @@ class Workspace:
 
     def _plugin_in(self, lease: _Lease) -> Plugin | None:
         fatal = self._fatal.setdefault(lease.worker.path, [])
-        return Plugin(lease.worker, fatal, lease.outside) if lease.worker.plugin else None
+        plugin = Plugin(lease.worker, fatal, lease.outside, self._untestable)
+        return plugin if lease.worker.plugin else None
 
     @contextlib.asynccontextmanager
     async def open(

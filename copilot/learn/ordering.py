@@ -1,4 +1,9 @@
-"""Fits the search's ordering to recorded trials: `python -m copilot.learn.ordering TRIALS OUT`."""
+"""Fits the search's ordering to recorded trials.
+
+python -m copilot.learn.ordering TRIALS OUT [EARLIER]
+
+With an earlier ordering, it fits only what that one has never seen.
+"""
 
 import json
 import math
@@ -32,12 +37,17 @@ def trials_of(search: Search) -> list[tuple[Features, bool]]:
     return trials
 
 
-def fit(trials: list[tuple[Features, bool]]) -> Features:
-    """Poisson regression, drawn towards the sources' own estimates."""
-    names = ["", *sorted({name for row, _ in trials for name in row})]
+def fit(trials: list[tuple[Features, bool]], kept: Features | None = None) -> Features:
+    """Poisson regression, drawn towards the sources' own estimates. `kept` stays as it is."""
+    kept = kept or {}
+    names = ["", *sorted({name for row, _ in trials for name in row} - kept.keys())]
+    given = np.array([sum(kept.get(name, 0) * x for name, x in row.items()) for row, _ in trials])
     column = {name: number for number, name in enumerate(names)}
     cells = [
-        (i, column[n], x) for i, (row, _) in enumerate(trials) for n, x in {"": 1, **row}.items()
+        (i, column[name], x)
+        for i, (row, _) in enumerate(trials)
+        for name, x in {"": 1, **row}.items()
+        if name in column
     ]
     rows, columns, values = zip(*cells, strict=True)
     design = sparse.csr_array((values, (rows, columns)), dtype=float)
@@ -46,7 +56,7 @@ def fit(trials: list[tuple[Features, bool]]) -> Features:
     stiffness = np.array([STIFFNESS * bool(name) for name in names])
 
     def loss(coefficients: NDArray[np.float64]) -> tuple[float, NDArray[np.float64]]:
-        scores, pull = design @ coefficients, stiffness * (coefficients - prior)
+        scores, pull = given + design @ coefficients, stiffness * (coefficients - prior)
         rates = np.exp(np.minimum(scores, 10))
         value = rates.sum() - useful @ scores + pull @ (coefficients - prior) / 2
         return value, design.T @ (rates - useful) + pull
@@ -54,13 +64,14 @@ def fit(trials: list[tuple[Features, bool]]) -> Features:
     fitted = optimize.minimize(
         loss, prior, jac=True, method="L-BFGS-B", options={"maxiter": 1000}
     ).x
-    kept = zip(names[1:], fitted[1:], strict=True)
-    return {name: round(float(x), 3) for name, x in kept if abs(x) >= SMALLEST_KEPT}
+    new = zip(names[1:], fitted[1:], strict=True)
+    return kept | {name: round(float(x), 3) for name, x in new if abs(x) >= SMALLEST_KEPT}
 
 
 if __name__ == "__main__":
     with Path(sys.argv[1]).open(encoding="utf-8") as lines:
         recorded = [trial for line in lines for trial in json.loads(line)]
+    earlier = json.loads(Path(sys.argv[3]).read_bytes()) if sys.argv[3:] else None
     Path(sys.argv[2]).write_text(
-        json.dumps(fit(recorded), indent=0, ensure_ascii=False) + "\n", "utf-8"
+        json.dumps(fit(recorded, earlier), indent=0, ensure_ascii=False) + "\n", "utf-8"
     )
