@@ -12,6 +12,7 @@ from editor import Editor, RequestError
 from pages import chromium
 
 from copilot.cli.prove import _finished
+from copilot.files import lean_files
 from copilot.lean.worker import Worker
 from copilot.project.survey import Surveyor
 
@@ -211,7 +212,7 @@ def test_prove_skips_only_what_is_built_as_it_is(tmp_path, build):
     copy = shutil.copytree(build(root), tmp_path / "copy")
 
     def skipped(folder):
-        return {path.stem for path, _ in _finished([folder])}
+        return {path.stem for path, _ in _finished(lean_files([folder]))}
 
     assert skipped(root) == {"A", "B", "C", "E"}
     (copy / "A.lean").write_text("def a := x")

@@ -8,12 +8,18 @@ from copilot.lean.names import IDENTIFIER
 from copilot.lean.site import SORRY_WARNING, Site, Verdict
 from copilot.lean.strays import indent, is_within_proof, stands_apart, strays
 from copilot.lean.syntax import Command
-from copilot.lean.textual.source import headings
+from copilot.lean.textual.source import code, headings
 from copilot.lean.workspace import Workspace
 from copilot.text import Edit, applied, column, line_end, line_start, moved
 
 Span = tuple[int, int]
 _PLACEHOLDERS = ("sorry", "admit", "skip")
+_LACKING = re.compile("unsolved goals|Alternative .* has not been provided|Missing cases")
+FORMER_WAYS = (
+    "set_option backward.isDefEq.respectTransparency false in",
+    "set_option backward.defeqAttrib.useBackward true in",
+)
+"""The only options that an edit may set. They change what tactics unfold, and not the kernel."""
 
 
 def commented(text: str, margin: int) -> str:
@@ -47,8 +53,11 @@ def _respells(command: Command, proof: Span, edit: Edit) -> bool:
     )
 
 
-def may_change(command: Command, proof: Span, edit: Edit) -> bool:
-    """Whether an edit keeps to a proof, as far as that can be told before Lean reads the result."""
+def may_change(command: Command, proof: Span, edit: Edit, *, translates: bool = False) -> bool:
+    """Whether an edit keeps to a proof, as far as that can be told before Lean reads the result.
+
+    What it `translates` is known to be a tactic, wherever its line begins.
+    """
     text, removed = command.text, command.text[edit.start : edit.stop]
     if not command.guessed and _respells(command, proof, edit):
         return True
@@ -76,7 +85,7 @@ def may_change(command: Command, proof: Span, edit: Edit) -> bool:
         if below and not is_within_proof(command, edit.start, edit.stop):
             return False
         has_comment = "--" in removed or "/-" in removed
-        if not is_local or has_comment or stands_apart(command, last):
+        if not is_local or has_comment or (stands_apart(command, last) and not translates):
             return False
     is_name = IDENTIFIER.fullmatch(removed) and IDENTIFIER.fullmatch(edit.text)
     return not command.guessed or bool(is_name)
@@ -115,6 +124,7 @@ async def check_edits(
     *,
     audit: bool = False,
     noting: bool = False,
+    translates: bool = False,
 ) -> Verdict | None:
     """What Lean says of the exact text after some edits, each given with the proof that it is in.
 
@@ -123,9 +133,10 @@ async def check_edits(
     With `noting`, they may add comments.
     """
     old, edits = before.command, [edit for _, edit in changes]
-    if not all(may_change(old, proof, edit) for proof, edit in changes):
+    if not all(may_change(old, proof, edit, translates=translates) for proof, edit in changes):
         return None
-    after = await site.check(applied(edits, old.text), seconds, audit=audit)
+    trusted = all(edit.start == edit.stop and edit.text.strip() in FORMER_WAYS for edit in edits)
+    after = await site.check(applied(edits, old.text), seconds, audit=audit, trusted=trusted)
     if after is None:
         return None
     if all(_respells(old, proof, edit) for proof, edit in changes):
@@ -136,6 +147,29 @@ async def check_edits(
         return None
     hides = not after.command.sorries and any(SORRY_WARNING in m.text for m in after.messages)
     return None if hides and not after.errors else after
+
+
+def breaks_only(before: Verdict, after: Verdict, spans: Sequence[Span]) -> bool:
+    """Whether all that is wrong with a text is in the parts that have the author's words back.
+
+    `before` is of the text with a `sorry` for each part, which Lean has accepted.
+    """
+    old, new = before.command, after.command
+    # Lean may notice what a part lacks only at the next token.
+    blanked = code(new.text)
+    parts = [(a, len(blanked) - len(blanked[b:].lstrip())) for a, b in spans]
+
+    def is_inside(start: int, stop: int) -> bool:
+        return any(start <= b and a <= stop for a, b in parts)
+
+    known = {error.heading for error in before.errors}
+    others = (e for e in after.errors if not is_inside(e.start, e.stop) and e.heading not in known)
+    if any(not _LACKING.match(error.text) for error in others):
+        return False
+    if new.failure is not None:
+        return is_inside(new.failure, new.failure)
+    has_types = all(after.types.get(name, key) == key for name, key in before.types.items())
+    return has_types and len(new.text) - new.end == len(old.text) - old.end
 
 
 async def as_theorems(

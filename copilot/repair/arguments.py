@@ -54,6 +54,22 @@ def _other_counts(given: list[str], facts: list[str]) -> Iterator[list[str]]:
         yield [*given[:i], f"({given[i]} {fact})", *given[i + 1 :]]
 
 
+def shorter_tuples(draft: Draft, fault: Fault) -> Iterator[Change]:
+    """An earlier step may have simplified away a part that a `⟨…⟩` still provides."""
+    error = fault.message
+    for node in fault.step.parts() if fault.step else ():
+        parts = node.children[1:-1:2]
+        if (
+            node.kind == "Term.anonymousCtor"
+            and node.start <= error.start < node.stop
+            and parts[1:]
+        ):
+            spans = [(a.stop, b.stop) for a, b in itertools.pairwise(parts)][::-1]
+            for start, stop in [*spans, (parts[0].start, parts[1].start)]:
+                summary = f"remove {brief(draft.text[start:stop].strip(', '))}"
+                yield Change(Edit(start, stop, ""), "arguments", summary)
+
+
 async def rearrangements(draft: Draft, fault: Fault, spot: Spot | None) -> list[Change]:
     changes, text = [], draft.text
     facts = [*(spot.facts[:4] if spot else ()), "(by omega)"]

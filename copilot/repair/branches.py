@@ -18,7 +18,7 @@ class Branch:
     """It runs from this step to the end of its block. Otherwise it is a term."""
 
 
-def _values(draft: Draft, fault: Fault) -> Iterator[Syntax]:
+def values_around(draft: Draft, fault: Fault) -> Iterator[Syntax]:
     """What stands after a `:=` or a `=>` and holds the error, from the inside out."""
     error = fault.message
     node = next(iter(draft.command.tokens_in(error.start, error.start + 1)), None)
@@ -29,16 +29,6 @@ def _values(draft: Draft, fault: Fault) -> Iterator[Syntax]:
         node = node.parent
 
 
-def claims(draft: Draft, fault: Fault) -> Iterator[tuple[Syntax, Syntax]]:
-    """Each `have` around an error, with its proof, from the outside in."""
-    for value in reversed(list(_values(draft, fault))):
-        node = value.parent
-        while node and node.parent and node.kind.endswith("Decl"):
-            node = node.parent
-        if node and node.tokens[0].text == "have":
-            yield node, value
-
-
 def branches(draft: Draft, fault: Fault) -> list[Branch]:
     """Ever larger ones."""
     step, error = fault.step, fault.message
@@ -46,7 +36,7 @@ def branches(draft: Draft, fault: Fault) -> list[Branch]:
     while step and (step := step.block.parent):
         steps.append(step.block.tactics[0])
     found = [Branch(first.start, first.block.stop, first) for first in dict.fromkeys(steps)]
-    terms = [(it.start, it.stop) for it in _values(draft, fault) if it.kind not in _BLOCKS]
+    terms = [(it.start, it.stop) for it in values_around(draft, fault) if it.kind not in _BLOCKS]
     if not steps and draft.start <= error.start < error.stop <= draft.stop:
         terms.append((error.start, error.stop))
     if draft.is_term and not (steps and steps[-1].block.opener.start == draft.start):

@@ -14,6 +14,7 @@ from copilot.engine.leaning import unproved_among
 from copilot.engine.refute import refute
 from copilot.lean.site import Site, Unproved
 from copilot.lean.tactics import Tactic
+from copilot.repair.clock import Clock
 from copilot.repair.draft import Change, Draft, Gap
 from copilot.repair.names import names_in
 from copilot.repair.spots import Spot
@@ -22,15 +23,20 @@ from copilot.text import Edit, column
 
 CHECK_SECONDS = 60.0
 SCREEN_SECONDS = 1.0
+# The author's step may be slow itself.
+MOST_STEP_SECONDS = 2.0
 SCREENED_AT_ONCE = 12
 # The screen has named every hypothesis and holds one goal, so these tactics differ there.
 _UNSCREENABLE = "rename_i next case rotate_left rotate_right swap any_goals sorry admit".split()
 
 
 class Checker:
-    def __init__(self, engine: Engine, path: Path, site: Site, seconds: float) -> None:
+    def __init__(
+        self, engine: Engine, path: Path, site: Site, seconds: float, clock: Clock
+    ) -> None:
         """`site` is anywhere in the declaration, and `seconds` is the time for each error."""
         self.engine, self.path, self.site, self.seconds = engine, path, site, seconds
+        self.clock = clock
         self.sites = contextlib.AsyncExitStack()
         self.first: Draft | None = None
         """The author's proof, as soon as it parses."""
@@ -47,10 +53,19 @@ class Checker:
         if not gap and draft.hides_false_claim(change.edit):
             return None
         limit = CHECK_SECONDS if change.kind == "proof" or change.likely else self.seconds
-        changes = [((draft.start, draft.stop), change.edit)]
-        if not (verdict := await check_edits(self.site, draft.verdict, changes, limit, audit=True)):
+        changes, began = [((draft.start, draft.stop), change.edit)], time.monotonic()
+        with self.clock.checking():
+            verdict = await check_edits(
+                self.site,
+                draft.verdict,
+                changes,
+                limit + 2 * self.clock.own,
+                audit=True,
+                translates=change.kind == "translation",
+            )
+        if not verdict:
             return None
-        after = draft.after(change, verdict, gap)
+        after = replace(draft.after(change, verdict, gap), seconds=time.monotonic() - began)
         if not self.first:
             return after
         if len(verdict.errors) - len(after.faults) > len(draft.verdict.errors) - len(draft.faults):
@@ -90,7 +105,8 @@ class Checker:
         start = stop - len(marker.text.split()[-1])
         if (text, start) not in self._spots:
             opening = self.engine.workspace.open(self.path, text, start, stop)
-            site, spot = await self.sites.enter_async_context(opening), None
+            with self.clock.checking():
+                site, spot = await self.sites.enter_async_context(opening), None
             if site.visits and site.visits[0].goals:
                 first = site.visits[0].goals[0]
                 spot = Spot(self.engine, site, first, await site.describe(first.state))
@@ -104,7 +120,7 @@ class Checker:
         spot = await self.spot(draft, step) if step and changes else None
         if not (step and spot) or not _is_screenable(draft, step.start, step.stop):
             for change in changes:
-                if time.monotonic() < until:
+                if self.clock.now() < until:
                     yield change
             return
         fault, stop = draft.faults[0], step.stop
@@ -116,17 +132,16 @@ class Checker:
         ):
             stop = fault.step.stop
         must_close = fault.unfinished and stop == fault.step.stop and step.block is fault.step.block
+        each = SCREEN_SECONDS + min(self.clock.own, MOST_STEP_SECONDS)
         margin, seen = " " * column(draft.text, step.start), set()
         waiting = [
             c for c in changes if may_change(draft.command, (draft.start, draft.stop), c.edit)
         ]
-        while waiting and (left := until - time.monotonic()) > 0:
+        while waiting and (left := until - self.clock.now()) > 0:
             scripts = []
             for edit in (change.edit for change in waiting[:SCREENED_AT_ONCE]):
                 end = max(stop, edit.stop) + len(edit.text) - (edit.stop - edit.start)
-                scripts.append(
-                    (margin + edit.applied_to(draft.text)[step.start : end], SCREEN_SECONDS)
-                )
+                scripts.append((margin + edit.applied_to(draft.text)[step.start : end], each))
             outcomes = await spot.site.screen(spot.subgoal.state, scripts, budget=left)
             for change, outcome in zip(waiting, outcomes, strict=False):
                 if outcome.goals is not None and not (must_close and outcome.goals):

@@ -27,6 +27,7 @@ Kind = Literal[
     "case",
     "pattern",
     "proof",
+    "option",
     "termination",
 ]
 
@@ -146,6 +147,8 @@ class Draft:
     history: Amended | None = None
     unproved: tuple[str, ...] = ()
     """The author's unproved lemmas, as far as the changed proof is known to use them."""
+    seconds: float = 0.0
+    """What Lean took to check it, if it has been changed."""
 
     @property
     def command(self) -> Command:
@@ -185,6 +188,15 @@ class Draft:
         # An unknown name is the cause of whatever else is wrong with its step.
         cause = (f for f in faults if f.is_unknown_name and f.step and f.step is faults[0].step)
         return list(dict.fromkeys([*itertools.islice(cause, 1), *faults]))
+
+    @property
+    def misstated(self) -> Message | None:
+        """An error in the statement. Those at the name are about the declaration as a whole."""
+        names = (
+            it.stop for it in self.command.node.find("Command.declId") if it.start < self.start
+        )
+        first = max(names, default=self.start)
+        return next((it for it in self.verdict.errors if first < it.start < self.start), None)
 
     @property
     def deprecations(self) -> list[Message]:

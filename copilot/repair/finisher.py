@@ -18,6 +18,7 @@ from copilot.project.selection import unknown_lemmas
 from copilot.repair.advising import advised
 from copilot.repair.draft import Draft, brief
 from copilot.repair.gaps import closed
+from copilot.repair.indenting import indenting
 from copilot.repair.repairs import Repairer
 from copilot.repair.termination import Terminator
 from copilot.results import Result
@@ -74,6 +75,10 @@ class Finisher(Repairer):
         self.file = self.file.then(*edits)
         summary = ("replace `lemma` with `theorem`",)
         self._pieces += [_Piece(edit.start, Result(""), changes=summary) for edit in edits]
+        edits = await indenting(workspace, self.path, self.file.text, self.is_wanted)
+        places = (self.file.before(edit.start) - 1 for edit in edits)
+        self._pieces += [_Piece(at, Result(""), changes=("indent the proof",)) for at in places]
+        self.file = self.file.then(*edits)
         await self.whole_file(progressed)
         await self.reach(len(text), progressed)
         for one in self.repairs:
@@ -113,13 +118,13 @@ class Finisher(Repairer):
         return [one.edit for one in fillings if one.edit]
 
     async def endless(self, terminator: Terminator, error: Message) -> bool:
-        if not self._partial or not (edit := await terminator.admitted(error)):
+        if not self._partial or not (edits := await terminator.admitted(error)):
             return False
         result = Result(remark="no measure was found that decreases")
-        at = self.file.before(edit.start)
         self._pieces.append(_Piece(self.file.before(error.start), result, error.heading))
-        self._handled.append(range(at, self.file.before(edit.stop) + 1))
-        self.file = self.file.then(edit)
+        before = self.file.before
+        self._handled += [range(before(edit.start), before(edit.stop) + 1) for edit in edits]
+        self.file = self.file.then(*edits)
         return True
 
     async def conclude(
@@ -135,7 +140,8 @@ class Finisher(Repairer):
         before, file = self.file.before, self.file.then(*mended.amended.edits)
         changes = tuple(change.summary for change in mended.changes)
         pieces = [_Piece(before(first.start), Result("", mended.unproved), changes=changes)]
-        pieces += [_Piece(before(gap.origin), gap.result, gap.error) for gap, _ in mended.gaps]
+        left = [_Piece(before(gap.origin), gap.result, gap.error) for gap, _ in mended.gaps]
+        earlier = [*self._pieces]
         proof, sorries = range(mended.start, mended.stop), mended.command.sorries
         made = {it: gap for it in sorries for gap, (a, b) in mended.gaps if a <= it.start < b}
         false = [one for one, gap in made.items() if gap.is_false_claim]
@@ -146,11 +152,21 @@ class Finisher(Repairer):
         edits = await self._fill(file, proof, (own - barred).__contains__)
         filled, now = file.then(*edits), Amended.of(file.text, edits).now
         if gaps := [(gap, (now(start), now(stop))) for gap, (start, stop) in mended.gaps]:
-            start = mended.command.node.start
-            async with self.engine.workspace.open(self.path, filled.text, start, start + 1) as site:
-                filled = await closed(site, filled, gaps, partial=self._partial)
+            workspace, start = self.engine.workspace, mended.command.node.start
+            # Half a translation would be neither Lean 3 nor Lean 4.
+            is_old = self.file.text.startswith("begin", mended.start) and not self._partial
+            kept = (
+                None
+                if is_old
+                else await closed(workspace, self.path, filled, start, gaps, partial=self._partial)
+            )
+            if not kept:
+                self._pieces = earlier + left
+                self._handled.pop()
+                return
+            filled = kept
         self.file = filled
-        self._pieces += pieces
+        self._pieces += pieces + left
 
     async def _findings(self) -> list[Finding]:
         file = self.file

@@ -2,19 +2,20 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from pathlib import Path
 
 from copilot.engine.amended import Amended
-from copilot.engine.edits import Span, check_edits, commented, retiring
-from copilot.lean.site import Site
+from copilot.engine.edits import Span, breaks_only, check_edits, commented, retiring
 from copilot.lean.strays import indent
 from copilot.lean.syntax import Command
+from copilot.lean.workspace import Workspace
 from copilot.repair.branches import Branch, branches
 from copilot.repair.cases import adding, missing_pattern
 from copilot.repair.checker import CHECK_SECONDS, Checker
 from copilot.repair.draft import Change, Draft, Fault, Gap, overlaps
 from copilot.repair.layout import appending, replacing
 from copilot.results import Result
-from copilot.text import Edit, column, line_end, line_start
+from copilot.text import Edit, column, line_end, line_start, undoing
 
 _HOLES = ("sorry", "all_goals sorry")
 
@@ -61,26 +62,41 @@ def _noting(text: str, gap: Gap, span: Span) -> list[Edit]:
 
 
 async def closed(
-    site: Site, file: Amended, gaps: Sequence[tuple[Gap, Span]], *, partial: bool
-) -> Amended:
+    workspace: Workspace,
+    path: Path,
+    file: Amended,
+    start: int,
+    gaps: Sequence[tuple[Gap, Span]],
+    *,
+    partial: bool,
+) -> Amended | None:
     """Each gap gets the author's text back, as it was or, with `partial`, in a comment.
 
-    `site` is in the declaration, in `file.text`.
+    The declaration is at `start`. None if the other changes do not hold beside that text.
     """
-    verdict = site.baseline
-    for gap, span in sorted(gaps, key=lambda pair: pair[1], reverse=True):
-        text = file.text
-        # It took nothing away, or has its comment already.
-        if partial and (not gap.old or text[slice(*span)] == _retired(text, gap, span)):
-            continue
-        edits = _noting(text, gap, span)
-        changes = [(span, edit) for edit in edits]
-        after = partial and await check_edits(site, verdict, changes, CHECK_SECONDS, noting=True)
-        if after and _code(after.command) == _code(verdict.command):
-            file, verdict = file.then(*edits), after
-        else:
-            file, partial = file.then(Edit(*span, gap.old)), False
-    return file
+    restored: list[Edit] = []
+    async with workspace.open(path, file.text, start, start + 1) as site:
+        verdict = site.baseline
+        for gap, span in sorted(gaps, key=lambda pair: pair[1], reverse=True):
+            text = file.text
+            # It took nothing away, or has its comment already.
+            if partial and (not gap.old or text[slice(*span)] == _retired(text, gap, span)):
+                continue
+            edits = _noting(text, gap, span)
+            changes = [((span[0], edits[-1].stop), edit) for edit in edits]
+            after = partial and await check_edits(
+                site, verdict, changes, CHECK_SECONDS, noting=True
+            )
+            if after and _code(after.command) == _code(verdict.command):
+                file, verdict = file.then(*edits), after
+            else:
+                restored, partial = [Edit(*span, gap.old), *restored], False
+    if not restored:
+        return file
+    spans = [(it.start, it.stop) for it in undoing(restored, file.text)]
+    file = file.then(*restored)
+    async with workspace.open(path, file.text, start, start + 1) as site:
+        return file if breaks_only(verdict, site.baseline, spans) else None
 
 
 def _retired(text: str, gap: Gap, span: Span) -> str:

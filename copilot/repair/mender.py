@@ -1,6 +1,5 @@
 """Mends one proof: small changes first, then a new proof of as little as possible."""
 
-import time
 from collections.abc import AsyncIterator, Sequence
 from dataclasses import replace
 
@@ -10,9 +9,10 @@ from copilot.engine.refute import HOLE_SECONDS, SECONDS
 from copilot.lean.strays import continuations
 from copilot.lean.syntax import THEOREMS
 from copilot.propose import Source
-from copilot.repair.branches import Branch, branches, claims
+from copilot.repair.branches import branches
 from copilot.repair.cases import adding, missing_pattern
 from copilot.repair.checker import Checker
+from copilot.repair.claims import claims
 from copilot.repair.dialects import PLACEHOLDER
 from copilot.repair.draft import Change, Draft, brief
 from copilot.repair.gaps import with_gap
@@ -21,9 +21,9 @@ from copilot.repair.names import successors
 from copilot.repair.proposals import Lot, Proposals, foreign_tactics
 from copilot.repair.proving import Prover
 from copilot.repair.reading import parsed
-from copilot.repair.steps import tolerance
+from copilot.repair.steps import as_before, tolerance
 from copilot.repair.survey import proofs_in_data
-from copilot.results import Result
+from copilot.results import Refutation, Result
 from copilot.text import Edit
 
 MOST_LEADS = 4
@@ -41,7 +41,7 @@ class Mender:
         self._proposals = Proposals(checker, helpful)
         self._checker, self._seconds, self._leaves_gaps = checker, checker.seconds, leaves_gaps
         self._prover = Prover(checker, also)
-        self._tested: set[str] = set()
+        self._tested: dict[str | int, Refutation | None] = {}
         self._false_sorries: dict[int, Result] = {}
         self.falsehood: Result | None = None
         """A counterexample that stands in the way."""
@@ -54,6 +54,8 @@ class Mender:
             read = await parsed(self._checker, draft, is_proof=is_proof, retires=self._leaves_gaps)
             if not read:
                 return draft
+            if is_proof and read.misstated and draft.command.failure is not None:
+                return read
             self._checker.first = read
             if is_proof or draft.command.failure is None:
                 draft = await self._without_errors(read)
@@ -108,6 +110,7 @@ class Mender:
 
     async def _past_first_error(self, draft: Draft) -> Draft | None:
         checker, prover = self._checker, self._prover
+        checker.clock.next_error(draft.seconds)
         if self._leaves_gaps and (better := await self._past_false_claim(draft)):
             return better
         known, obstacle = len(prover.failures), self._obstacle(draft)
@@ -156,24 +159,26 @@ class Mender:
 
     async def _past_false_claim(self, draft: Draft) -> Draft | None:
         """The author must hear of a false `have`, even if the proof could do without it."""
-        doubted = ((fault, *one) for fault in draft.faults for one in claims(draft, fault))
-        for fault, claim, proof in doubted:
-            if (before := draft.text[: proof.start]) in self._tested:
+        for fault, claim in ((it, one) for it in draft.faults for one in claims(draft, it)):
+            key = claim.origin if claim.is_hidden else claim.text[: claim.hole.start]
+            if key not in self._tested:
+                self._tested[key] = await self._checker.refutation(claim.text, claim.hole, SECONDS)
+            if not (found := self._tested[key]):
                 continue
-            self._tested.add(before)
-            hole = Hole(proof.start, proof.stop, "sorry")
-            if found := await self._checker.refutation(draft.text, hole, SECONDS):
-                stated = brief(draft.text[claim.start : proof.start].rstrip(" \n:="))
-                result = Result(refutation=found, remark=None if found.theorem else f"in {stated}")
-                if found.theorem:
-                    self._prover.failures.append(result)
-                branch = Branch(proof.start, proof.stop, None)
-                return await with_gap(self._checker, draft, fault, result, branch)
+            # Where the step before it can be mended, less has to stay open.
+            is_next = claim.is_hidden and fault is draft.faults[0]
+            if is_next and (better := await self._settle(draft, searches=False)):
+                return better
+            remark = None if found.theorem else f"in {claim.stated}"
+            result = Result(refutation=found, remark=remark)
+            if found.theorem:
+                self._prover.failures.append(result)
+            return await with_gap(self._checker, draft, fault, result, claim.branch)
         return None
 
     async def _settle(self, draft: Draft, *, searches: bool) -> Draft | None:
         """A draft in which Lean gets past the first error."""
-        fault, began, seconds = draft.faults[0], time.monotonic(), self._seconds
+        fault, began, seconds = draft.faults[0], self._checker.clock.now(), self._seconds
         prover, deadline = self._prover, began + seconds
         found, lead = await self._among(draft, self._proposals.faithful(draft, began))
         if found or not searches:
@@ -196,11 +201,15 @@ class Mender:
         added = case and adding(draft, fault, f"{case} => sorry")
         if added and (found := await prover.fill(draft, added, seconds / 2)):
             return found
+        if (found := await self._first_without_errors(draft, [*as_before(draft)])) is not draft:
+            return found
         if not (lead or other) and (found := await self._goal_by_goal(draft)):
             return found
         # A step without effect may as well lack a lemma, so its removal had to wait.
         return (
-            lead or other or await prover.anew(draft, max(deadline, time.monotonic() + seconds / 2))
+            lead
+            or other
+            or await prover.anew(draft, max(deadline, self._checker.clock.now() + seconds / 2))
         )
 
     async def _goal_by_goal(self, draft: Draft) -> Draft | None:

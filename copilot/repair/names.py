@@ -125,7 +125,9 @@ def _renamings(draft: Draft, at: int, stop: int, old: str, new: str) -> Iterator
     is_local = "." not in new + old and len(old) <= 3
     is_namesake = old.lower() == new.lower() or (len(old) > 4 and new.partition(".")[2] == old)
     is_certain = is_namesake or ALIASES.get(old) == new
-    likely = _likeness(old, new) >= LIKELY or is_local or is_certain
+    # Some constant of the library is spelt nearly like any short word.
+    is_alike = _likeness(old, new) >= LIKELY and (len(old) > 5 or "." not in new)
+    likely = is_alike or is_local or is_certain
     for chosen in dict.fromkeys([tuple(starts), (at,)]):
         pieces = [Edit(start, start + len(old), new) for start in chosen]
         change = Change.of(pieces, text, "name", f"replace {old} with {new}")

@@ -58,6 +58,14 @@ def reorderings(draft: Draft, fault: Fault) -> Iterator[Change]:
             )
 
 
+def explicit_cases(draft: Draft, fault: Fault) -> Iterator[Change]:
+    """A case that names its implicit fields too needs an `@`."""
+    tokens = draft.command.tokens_in(fault.message.start, fault.message.stop)
+    if fault.has_spare_names and tokens[1:] and tokens[0].text == "|" and tokens[1].kind == IDENT:
+        tag = tokens[1]
+        yield Change(Edit(tag.start, tag.start, "@"), "pattern", f"write @{tag.text}", True)
+
+
 def _names(step: Tactic) -> list[Syntax]:
     tokens = itertools.takewhile(lambda token: token.text != "=>", step.node.tokens)
     return [*tokens][2 if step.keyword == "case" else 1 :]

@@ -1,12 +1,11 @@
 """The small changes to try at an error, in lots, the likeliest first."""
 
 import itertools
-import time
 from collections.abc import AsyncIterator, Sequence
 from dataclasses import replace
 
 from copilot.lean.tactics import Tactic
-from copilot.repair.arguments import rearrangements
+from copilot.repair.arguments import rearrangements, shorter_tuples
 from copilot.repair.cases import adding, copies, retaggings
 from copilot.repair.checker import Checker
 from copilot.repair.dialects import PLACEHOLDER
@@ -19,9 +18,9 @@ from copilot.repair.lists import (
     without_unknown,
 )
 from copilot.repair.names import as_function, bridges, renamings, successors, variants
-from copilot.repair.patterns import renumberings, reorderings
-from copilot.repair.steps import new_steps, removals
-from copilot.repair.translating import other_readings, with_named_cases
+from copilot.repair.patterns import explicit_cases, renumberings, reorderings
+from copilot.repair.steps import generalizations, new_steps, removals
+from copilot.repair.translating import other_readings, with_named_cases, with_values
 from copilot.text import Edit
 
 CHECKED_AT_ONCE = 4
@@ -50,7 +49,7 @@ class Proposals:
             if draft.command.guessed and changes and await self._is_needless(draft, changes[0]):
                 changes = []
             yield changes[:CHECKED_AT_ONCE], None, deadline
-            yield changes[CHECKED_AT_ONCE:], step, time.monotonic() + soon - began
+            yield changes[CHECKED_AT_ONCE:], step, checker.clock.now() + soon - began
         if step and step.keyword == PLACEHOLDER and (spot := await checker.spot(draft, step)):
             stop = step.start + len(PLACEHOLDER)
             yield [*await with_named_cases(draft, step.start, stop, spot)], None, deadline
@@ -60,14 +59,16 @@ class Proposals:
         for one in [step, *itertools.islice(step.earlier, 3)] if step else ():
             for span in foreign_tactics(draft, one):
                 yield list(other_readings(draft, *span)), None, deadline
+                if spot := await checker.spot(draft, one):
+                    yield await with_values(draft, *span, spot), None, deadline
         if fault.is_misfit or fault.lost_tag:
             spot = await checker.spot(draft, step)
             yield list(retaggings(draft, fault, spot)), None, deadline
-            yield await rearrangements(draft, fault, spot), step, time.monotonic() + soon - began
+            yield await rearrangements(draft, fault, spot), step, checker.clock.now() + soon - began
         if fault.is_misfit:
             yield await variants(checker.engine, checker.site.scope, draft, fault), None, deadline
-        yield [*reorderings(draft, fault)], None, deadline
-        yield [*renumberings(draft, fault)], None, time.monotonic() + soon - began
+        yield [*explicit_cases(draft, fault), *reorderings(draft, fault)], None, deadline
+        yield [*renumberings(draft, fault)], None, checker.clock.now() + soon - began
         probe = fault.missing_case and adding(draft, fault, f"{fault.missing_case} => skip")
         if probe and (spot := await checker.spot_at(draft, probe)):
             yield list(copies(draft, fault, spot)), None, began + SHARES[2] * self._seconds
@@ -82,18 +83,23 @@ class Proposals:
         # A step that has work to do keeps as much as it can.
         changes = [*fewer, *shorter] if fault.is_idle else [*shorter[:2], *fewer, *shorter[2:]]
         yield changes[:CHECKED_AT_ONCE], None, deadline
+        yield [*shorter_tuples(draft, fault)], None, deadline
+        earlier = fault.step.earlier if fault.step else ()
+        induction = next((step for step in earlier if step.keyword == "induction"), None)
+        if induction and (spot := await checker.spot(draft, induction)):
+            yield [*generalizations(induction, spot)][:CHECKED_AT_ONCE], None, deadline
         yield changes[CHECKED_AT_ONCE:], None, lists
         yield [c for step in suspects[:1] for c in looser_rewrites(step)], None, deadline
         for step in (step for step in suspects if lemma_lists(step)):
             # Where checks are slow, the step that fails must still get its turn.
             if step is fault.step:
-                lists = max(lists, time.monotonic() + LIST_SHARE * self._seconds)
-            if time.monotonic() < lists and (spot := await checker.spot(draft, step)):
+                lists = max(lists, checker.clock.now() + LIST_SHARE * self._seconds)
+            if checker.clock.now() < lists and (spot := await checker.spot(draft, step)):
                 likely = [*self._helpful, *await bridges(checker.engine, checker.site.scope, fault)]
                 yield await longer_lists(draft, step, spot, fault.at, likely), step, lists
         # Goals that are left want a step at the end, which is the engine's work.
         for step in () if fault.unfinished or fault.missing_case else suspects[:2]:
-            if time.monotonic() < steps and (spot := await checker.spot(draft, step)):
+            if checker.clock.now() < steps and (spot := await checker.spot(draft, step)):
                 yield await new_steps(draft, fault, step, spot), step, steps
 
     async def _is_needless(self, draft: Draft, renaming: Change) -> bool:

@@ -1,6 +1,5 @@
 """Has the engine prove a part of a proof anew, or what is missing from it."""
 
-import time
 from collections.abc import Sequence
 
 from copilot.engine import Effort
@@ -40,7 +39,7 @@ class Prover:
         """Ever larger parts around the first error."""
         parts = branches(draft, draft.faults[0])
         for number, branch in enumerate(parts):
-            left = deadline - time.monotonic()
+            left = deadline - self._checker.clock.now()
             if left <= 0 or self.false_theorem:
                 break
             if found := await self.branch(draft, branch, left / min(2, len(parts) - number)):
@@ -60,7 +59,7 @@ class Prover:
     async def fill(self, draft: Draft, holes: Edit, seconds: float) -> Draft | None:
         """Proves the sorries that an edit puts in."""
         checker = self._checker
-        text, deadline = holes.applied_to(draft.text), time.monotonic() + seconds
+        text, deadline = holes.applied_to(draft.text), checker.clock.now() + seconds
         start, tail = holes.start, len(draft.text) - holes.stop
         if (
             not may_change(draft.command, (draft.start, draft.stop), holes)
@@ -71,8 +70,12 @@ class Prover:
         self._failed[text] = seconds
         also, scripts = [Remnants(draft, holes), *self._also], []
         while left := await self._sorries(text, holes.start, len(text) - tail):
-            effort = Effort(deadline - time.monotonic(), alternatives=False)
-            answer = await checker.engine.suggest(checker.path, text, left[:1], effort, also=also)
+            # The engine counts the check of the proof that it finds.
+            effort = Effort(deadline - checker.clock.now() + checker.clock.own, alternatives=False)
+            with checker.clock.checking():
+                answer = await checker.engine.suggest(
+                    checker.path, text, left[:1], effort, also=also
+                )
             if not answer.proof:
                 self.failures += [answer.result] if answer.hole else []
                 return None

@@ -16,11 +16,12 @@ from copilot.lean.syntax import Command
 from copilot.lean.worker import WorkerLostError
 from copilot.propose import Source
 from copilot.repair.checker import Checker
+from copilot.repair.clock import Clock
 from copilot.repair.draft import Draft, Kind, brief, is_deprecation
 from copilot.repair.lists import cited
 from copilot.repair.mender import Mender
 from copilot.repair.spots import uses_index
-from copilot.repair.survey import NOT_IN_A_PROOF, Untouchable, survey
+from copilot.repair.survey import Untouchable, not_in_a_proof, survey
 from copilot.repair.termination import Terminator, is_about_termination
 from copilot.results import Result
 from copilot.text import Edit
@@ -130,7 +131,7 @@ class Repairer:
             found = await _survey_at(self.engine, self.path, self.file.text, start)
         for other in (it for it in found if isinstance(it, Untouchable)):
             if self.is_wanted(other.error.start):
-                self.unmended(other.name, other.error, f"{NOT_IN_A_PROOF}: {other.error.heading}")
+                self.unmended(other.name, other.error, not_in_a_proof(command, other.error))
         drafts = [it for it in found if isinstance(it, Draft) and self.is_wanted(it.start)]
         while drafts:
             draft, earlier = drafts.pop(), self.file
@@ -149,12 +150,13 @@ class Repairer:
                 began, text = time.monotonic(), self.file.text
                 async with self.engine.workspace.open(self.path, text, start, start + 1) as site:
                     terminator = Terminator(self.engine, self.path, site, self.seconds, self.also)
-                    edit = await terminator.hints(error)
-                    if not edit:
+                    edits = await terminator.hints(error)
+                    if not edits:
                         return await self.endless(terminator, error)
-                summary = f"add {brief(' '.join(edit.text.split()))}"
-                result = Result(edit.text.strip(), remark=summary)
-                self.note(one.name, error, result, [edit], ("termination",), began)
+                hints = [edit.text.strip() for edit in edits]
+                summary = "; ".join(f"add {brief(' '.join(hint.split()))}" for hint in hints)
+                result = Result("\n".join(hints), remark=summary)
+                self.note(one.name, error, result, edits, ("termination",), began)
                 return True
         return False
 
@@ -165,13 +167,15 @@ class Repairer:
     async def _proof(self, draft: Draft) -> None:
         engine, path = self.engine, self.path
         first = draft.faults[0].message if draft.faults else draft.deprecations[0]
+        opened = time.monotonic()
         try:
             async with engine.workspace.open(
                 path, draft.text, draft.start - 1, draft.start
             ) as site:
+                clock = Clock(time.monotonic() - opened)
                 if self._wait and draft.faults and uses_index(engine):
                     await engine.retrievers.at(site.scope).ready(site.scope)
-                checker, began = Checker(engine, path, site, self.seconds), time.monotonic()
+                checker, began = Checker(engine, path, site, self.seconds, clock), time.monotonic()
                 mender = Mender(checker, self.also, self._helpful, leaves_gaps=self.leaves_gaps)
                 mended = await mender.mend(draft)
             known = identifiers(draft.text[draft.start : draft.stop])
@@ -195,6 +199,8 @@ class Repairer:
             result = Result(proof, mended.unproved, remark=summary)
             kinds = tuple(change.kind for change in mended.changes)
             self.note(mended.name, first, result, mended.amended.edits, kinds, began)
+        elif stated := mended.misstated:
+            self.unmended(mended.name, stated, not_in_a_proof(mended.command, stated))
         elif falsehood:
             self.note(mended.name, first, dataclasses.replace(falsehood, remark="not mended"))
         else:

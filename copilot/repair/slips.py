@@ -46,7 +46,8 @@ def slips(draft: Draft) -> Iterator[Change]:
         )
     for end in re.compile(r"\s*([,)⟩;]|<;>|$)").finditer(text, word.stop, stop):
         # With a type or a value, it may be a declaration under a keyword that is not imported.
-        if ":" not in (old := text[word.start : end.start()]):
+        old = text[word.start : end.start()]
+        if ":" not in old and old.count('"') % 2 == 0:
             yield Change(
                 Edit(word.start, end.start(), PLACEHOLDER), "removal", f"remove {brief(old)}"
             )

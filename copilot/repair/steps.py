@@ -5,6 +5,7 @@ import contextlib
 import itertools
 from collections.abc import Iterator
 
+from copilot.engine.edits import FORMER_WAYS
 from copilot.engine.script import Proof, Style, renamed
 from copilot.lean.tactics import Tactic
 from copilot.lean.worker import RefusedError
@@ -94,6 +95,33 @@ async def new_steps(draft: Draft, fault: Fault, step: Tactic, spot: Spot) -> lis
             for t in tactics
         ]
     return changes
+
+
+def generalizations(induction: Tactic, spot: Spot) -> Iterator[Change]:
+    """An induction hypothesis that is too weak, because other variables stay fixed in it."""
+    own = [part for part in induction.parts() if part.text]
+    head = list(itertools.takewhile(lambda it: it.text not in ("with", "<;>"), own))
+    words = [it.text for it in head]
+    data = (it for it in spot.goal.hypotheses if not it.is_proof and it.head not in ("sort", "→"))
+    names = [it.name for it in data if it.name in spot.hypotheses and it.name not in words]
+    for chosen in dict.fromkeys([" ".join(names), *names] if names else []):
+        added = " generalizing" * ("generalizing" not in words) + f" {chosen}"
+        edit = Edit(head[-1].stop, head[-1].stop, added)
+        yield Change(edit, "step", f"generalize {chosen} in the induction")
+
+
+def as_before(draft: Draft) -> Iterator[Change]:
+    """Has the failing step, or else the whole proof, run as it did in an older Lean."""
+    fault = draft.faults[0]
+    is_old = all(change.kind not in ("translation", "slip") for change in draft.changes)
+    if not fault.step or fault.is_unknown_name or not is_old:
+        return
+    for step in dict.fromkeys([fault.step, [fault.step, *fault.step.earlier][-1]]):
+        gap = separator(draft.command, step).replace("; ", " ")
+        for option in FORMER_WAYS:
+            edit = Edit(step.start, step.start, option + gap)
+            if not draft.absorbs(edit):
+                yield Change(edit, "option", f"add `{option}`")
 
 
 def tolerance(draft: Draft, fault: Fault) -> Iterator[Change]:

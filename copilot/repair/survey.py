@@ -4,13 +4,16 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from copilot.lean.site import Message, Verdict
-from copilot.lean.syntax import THEOREMS, Command, Declaration
+from copilot.lean.syntax import IDENT, THEOREMS, Command, Declaration
 from copilot.lean.tactics import blocks_in
 from copilot.lean.workspace import Workspace
 from copilot.repair.draft import Draft, is_deprecation
+from copilot.repair.indenting import unindented
 from copilot.text import Edit, line_end
 
 NOT_IN_A_PROOF = "the error is not in a proof"
+_NUMBERS = {"ℕ": "Nat", "ℤ": "Int", "ℚ": "Rat"}
+UNINDENTED = "the lines below `by` are not indented"
 
 
 @dataclass(frozen=True)
@@ -19,6 +22,16 @@ class Untouchable:
 
     name: str | None
     error: Message
+
+
+def not_in_a_proof(command: Command, error: Message) -> str:
+    """Without Mathlib, Lean takes `ℕ` for a variable, and complains of something else."""
+    said = f"{NOT_IN_A_PROOF}: {error.heading}"
+    for sign, name in _NUMBERS.items():
+        is_used = any(token.kind == IDENT and token.text == sign for token in command.tokens)
+        if is_used and not command.guessed:
+            return f"{said} ({sign} is Mathlib's notation, and Lean's own name is {name})"
+    return said
 
 
 async def _is_proof(
@@ -62,6 +75,8 @@ async def _survey(
         if failure < start or not (declaration.keyword.text in THEOREMS or in_tactics):
             return [Untouchable(name, whole.faults[0].message)]
         return [Draft(name, verdict, start, line_end(text, failure), own, replaceable)]
+    if unindented(verdict.command) and declaration is verdict.command.declarations[-1]:
+        return [Untouchable(name, Message(start, stop, True, UNINDENTED))]
     messages = (m for m in verdict.messages if own[0] <= m.start <= own[1])
     if not (noted := [m for m in messages if m.error or is_deprecation(m)]):
         return []

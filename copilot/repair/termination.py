@@ -3,7 +3,7 @@
 import itertools
 import re
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import AsyncIterator, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -26,6 +26,10 @@ _COMPLAINT = re.compile(
 _MEASURE, _PROOF = "Termination.terminationBy", "Termination.decreasingBy"
 # For each comparison, the side that a loop counts towards, and whether it may reach that.
 _BOUNDS = {"<": (2, ""), "≤": (2, " + 1"), "<=": (2, " + 1"), ">": (0, ""), "≥": (0, " + 1")}
+_USUAL = ("grind", "(simp; grind)")
+
+Plan = Sequence[str | None]
+"""A `termination_by` for each function of a group, or None where the author's stays."""
 
 
 def is_about_termination(error: Message) -> bool:
@@ -82,9 +86,22 @@ class _Function:
             for number, column in enumerate(columns, 1)
         ]
 
-    def measures(self) -> Iterator[str]:
-        code, patterns = self.command.code, self.patterns
-        names = [*self.parameters, *patterns]
+    @property
+    def arguments(self) -> list[str]:
+        return [*self.parameters, *self.patterns]
+
+    def worded(self, measure: str, theirs: Sequence[str]) -> str:
+        """Another function's measure. The arguments go by their names, or else by their places."""
+        places = zip(reversed(theirs), reversed(self.arguments), strict=False)
+        new = {old: own for old, own in places if old not in self.arguments}
+        return re.sub(r"(?<![\w.])[\w']+", lambda name: new.get(name[0], name[0]), measure)
+
+    def termination_by(self, measure: str) -> str:
+        binding = f"{' '.join(self.patterns)} => " if self.patterns else ""
+        return f"termination_by {binding}{measure}"
+
+    def measures(self) -> list[str]:
+        code, names = self.command.code, self.arguments
         gaps = []
         for node in self.body.walk():
             if len(node.children) == 3 and node.children[1].text in _BOUNDS:
@@ -94,7 +111,7 @@ class _Function:
                 bound = code(limit.start, limit.stop)
                 gaps += [f"{bound}{more} - {n}" for n in counted for more in (reach, " + 1")]
         pairs = list(itertools.combinations(names, 2))
-        measures = [
+        return [
             *reversed(names),
             *gaps,
             *(f"{name}.length" for name in names),
@@ -106,8 +123,6 @@ class _Function:
             ),
             *(f"({a}, {b})" for pair in pairs for a, b in (pair, pair[::-1])),
         ]
-        binding = f"{' '.join(patterns)} => " if patterns else ""
-        return (f"termination_by {binding}{measure}" for measure in dict.fromkeys(measures))
 
     def with_hints(self, measure: str | None, proof: str | None) -> Edit:
         """Without a measure, the author's stays, or Lean guesses one."""
@@ -124,6 +139,38 @@ class _Function:
         return Edit(old.start, end, new.text + text[old.stop : end] + edit.text)
 
 
+def _group(command: Command, offset: int) -> list[_Function]:
+    """The function at an offset, or all of its `mutual` block."""
+    if not (function := _Function.at(command, offset)):
+        return []
+    declarations = command.declarations
+    others = [_Function.at(command, it.start) for it in declarations]
+    is_mutual = any(function.node is it.node for it in declarations)
+    group = [it for it in others if it] if is_mutual else [function]
+    return [] if any(it.hint(_PROOF) for it in group) else group
+
+
+def _shared(group: Sequence[_Function]) -> Iterator[Sequence[str]]:
+    """For each function of a group, a measure of the same form, in its own arguments."""
+    for model in group:
+        for measure in model.measures():
+            yield [one.worded(measure, model.arguments) for one in group]
+    yield from itertools.product(*(one.arguments for one in group))
+
+
+def _plans(group: Sequence[_Function]) -> Iterator[Plan]:
+    for measures in dict.fromkeys(map(tuple, _shared(group))):
+        yield [one.termination_by(it) for one, it in zip(group, measures, strict=True)]
+        # A call that passes its arguments on as they are goes to a function of lower rank.
+        for step in (-1, 1) if group[1:] else ():
+            ranked = zip(group, measures, range(len(group))[::step], strict=True)
+            yield [one.termination_by(f"({it}, {rank})") for one, it, rank in ranked]
+
+
+def _hinted(group: Sequence[_Function], plan: Plan, proof: str | None) -> list[Edit]:
+    return [one.with_hints(it, proof) for one, it in zip(group, plan, strict=True)]
+
+
 @dataclass
 class Terminator:
     engine: Engine
@@ -132,43 +179,53 @@ class Terminator:
     seconds: float
     also: Sequence[Source] = ()
 
-    async def hints(self, error: Message) -> Edit | None:
-        function = _Function.at(self.site.baseline.command, error.start)
-        if not function or function.hint(_PROOF):
-            return None
+    async def hints(self, error: Message) -> list[Edit]:
+        if not (group := _group(self.site.baseline.command, error.start)):
+            return []
         deadline, hopeful = time.monotonic() + self.seconds, []
-        for measure in [*[None] * bool(function.hint(_MEASURE)), *function.measures()]:
-            verdict = await self._checked(function, edit := function.with_hints(measure, None))
+        own: list[Plan] = [[None] * len(group)] * any(it.hint(_MEASURE) for it in group)
+        for plan in itertools.chain(own, _plans(group)):
+            verdict = await self._checked(group, edits := _hinted(group, plan, None))
             if verdict and self._is_better(verdict):
-                return edit
+                return edits
             # Any other error says that it is no measure at all.
             known = {it.heading for it in self.site.baseline.errors}
             if verdict and all(
                 is_about_termination(e) or e.heading in known for e in verdict.errors
             ):
-                hopeful.append(measure)
+                hopeful.append(plan)
             if time.monotonic() > deadline:
                 break
-        deadline = time.monotonic() + self.seconds
-        for measure in hopeful[:MOST_MEASURES]:
-            if (left := deadline - time.monotonic()) <= 0:
-                break
-            if proved := await self._proved(function, measure, left / 2):
-                verdict = await self._checked(function, proved)
-                if verdict and self._is_better(verdict) and not await self._leans(verdict):
-                    return proved
-        return None
+        async for edits in self._with_proofs(group, hopeful[:MOST_MEASURES]):
+            verdict = await self._checked(group, edits)
+            if verdict and self._is_better(verdict) and not await self._leans(verdict):
+                return edits
+        return []
 
-    async def admitted(self, error: Message) -> Edit | None:
+    async def _with_proofs(
+        self, group: Sequence[_Function], plans: Sequence[Plan]
+    ) -> AsyncIterator[list[Edit]]:
+        """The usual proofs go first, so that no search for a wrong measure takes their time."""
+        deadline = time.monotonic() + self.seconds
+        for plan, tactic in itertools.product(plans, _USUAL):
+            if time.monotonic() < deadline:
+                yield _hinted(group, plan, f"decreasing_by all_goals {tactic}")
+        deadline = time.monotonic() + self.seconds
+        for plan in () if group[1:] else plans:
+            left = deadline - time.monotonic()
+            if left > 0 and (proved := await self._proved(group[0], plan[0], left / 2)):
+                yield [proved]
+
+    async def admitted(self, error: Message) -> list[Edit]:
         """The hints with a `sorry`, with which the definition can at least be used."""
-        function = _Function.at(self.site.baseline.command, error.start)
-        if not function or function.hint(_PROOF):
-            return None
-        for measure in [None, *itertools.islice(function.measures(), MOST_MEASURES)]:
-            edit = function.with_hints(measure, "decreasing_by all_goals sorry")
-            if (verdict := await self._checked(function, edit)) and self._is_better(verdict):
-                return edit
-        return None
+        if not (group := _group(self.site.baseline.command, error.start)):
+            return []
+        plans: list[Plan] = [[None] * len(group), *itertools.islice(_plans(group), MOST_MEASURES)]
+        for plan in plans:
+            edits = _hinted(group, plan, "decreasing_by all_goals sorry")
+            if (verdict := await self._checked(group, edits)) and self._is_better(verdict):
+                return edits
+        return []
 
     async def _leans(self, verdict: Verdict) -> bool:
         """Whether the hints bring in an unproved lemma."""
@@ -181,8 +238,9 @@ class Terminator:
             map(is_about_termination, verdict.errors)
         )
 
-    async def _checked(self, function: _Function, edit: Edit) -> Verdict | None:
-        changes = [((function.body.stop, max(function.body.stop, edit.stop)), edit)]
+    async def _checked(self, group: Sequence[_Function], edits: Sequence[Edit]) -> Verdict | None:
+        pairs = zip(group, edits, strict=True)
+        changes = [((it.body.stop, max(it.body.stop, edit.stop)), edit) for it, edit in pairs]
         return await check_edits(self.site, self.site.baseline, changes, CHECK_SECONDS, audit=True)
 
     async def _proved(

@@ -11,6 +11,7 @@ from copilot.repair.spots import Spot
 from copilot.text import Edit, line_end, line_start
 
 SCREEN_SECONDS = 2.0
+MOST_VALUES = 16
 _BEFORE_TACTIC = re.compile(r"(^|\bby|[·;({|]|<;>|=>|\btry|_goals|\brepeat'?|^ *\.)\s*$")
 # Elsewhere these marks belong to the term around the tactic.
 _WITH_MARK = {
@@ -97,6 +98,24 @@ def other_readings(draft: Draft, start: int, stop: int) -> Iterator[Change]:
             for index in range(len(change.others)):
                 forms = list(change.others[index:])
                 yield _change(draft.amended.was(a, b), a, b, forms)
+
+
+async def with_values(draft: Draft, start: int, stop: int, spot: Spot) -> list[Change]:
+    """`interval_cases n` has a case for each value within the bounds, which `omega` can find."""
+    old = draft.amended.was(start, stop)
+    name, _, subject = old.partition(" ")
+    if name != "interval_cases":
+        return []
+    label, _, term = subject.rpartition(" : ")
+    probes = [(f"have : {term} ≠ {k} := by omega", SCREEN_SECONDS) for k in range(MOST_VALUES + 1)]
+    outcomes = await spot.site.screen(spot.subgoal.state, probes, first=False)
+    values = [k for k, outcome in enumerate(outcomes) if outcome.goals is None]
+    if not values or MOST_VALUES in values:
+        return []
+    pattern = "rfl" if term in spot.hypotheses and not label else label or "hcase"
+    form = f"rcases (by omega : {' ∨ '.join(f'{term} = {k}' for k in values)}) with "
+    form += " | ".join([pattern] * len(values)) + f" <;> (try rw [{pattern}])" * (pattern != "rfl")
+    return [_change(old, start, stop, [form])]
 
 
 async def with_named_cases(draft: Draft, start: int, stop: int, spot: Spot) -> Iterator[Change]:
