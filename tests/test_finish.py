@@ -38,6 +38,18 @@ DRAFTS = {
     "  case ⟪fst‖left⟫ => exact h\n  case right => trivial",
     "shifted": "(a : Nat) : ∀ b, a < b → a ≤ b := by\n  intros\n"
     "  rename_i ⟪c ‖⟫b h\n  exact Nat.le_of_lt h",
+    "unindented": "(n : Nat) : n < n + 1 := by\n⟪‖  ⟫have h := n\n⟪linarith‖  omega⟫\n-- the next",
+    "implicit_fields": "(n : Nat) (h : 1 ≤ n) : 0 < n := by\n  induction h with\n"
+    "  | refl => decide\n  | ⟪‖@⟫step m _ ih => exact Nat.succ_pos m",
+    "generalized": "(l : List Nat) (a : Nat) : a ≤ l.foldl (fun b _ => b + 1) a := by\n"
+    "  induction l⟪‖ generalizing a⟫ with\n  | nil => exact Nat.le_refl a\n"
+    "  | cons x l ih => apply Nat.le_of_succ_le; apply ih",
+    "values": "(n : Nat) (h : 0 < n) (k : n < 3) : n ∣ 2 := by\n"
+    "  ⟪interval_cases n‖rcases (by omega : n = 1 ∨ n = 2) with rfl | rfl⟫\n"
+    "  · exact Nat.one_dvd 2\n  · exact Nat.dvd_refl 2",
+    "tuple": ": ∃ a b : Nat, a ≠ b := by\n  exact ⟨0, 1, ⟪rfl, ‖⟫by decide⟩",
+    "helper": "(n : Nat) : n ≤ n + 1 := aux n\n"
+    "where aux (n : Nat) : n ≤ n + 1 := by ⟪linarith‖omega⟫",
     "with_sorry": "(a b : Nat) (h : a < b) : a + 0 ≤ b ∧ True := by\n"
     "  rw [⟪‖Nat.⟫add_zero]\n  refine ⟨?_, trivial⟩\n  ⟪sorry‖omega⟫",
 }
@@ -47,6 +59,19 @@ def half (n : Nat) : Fin (n + 1) := ⟨n / 2, by ⟪linarith‖omega⟫⟩
 
 def count (i n : Nat) : Nat := if i ≤ n then count (2 * i + 1) n + 1 else 0 -- note⟪‖
 termination_by n + 1 - i⟫
+
+def pivots (xs : List Nat) : Nat := match xs with
+  | [] => 0
+  | x :: r => pivots (r.filter (· < x)) + 1⟪‖
+termination_by xs.length
+decreasing_by all_goals (simp; grind)⟫
+
+mutual
+def ping (n i : Nat) : Nat := if i < n then pong n (2 * i + 1) else 0⟪‖
+termination_by (n - i, 0)⟫
+def pong (m j : Nat) : Nat := ping m j⟪‖
+termination_by (m - j, 1)⟫
+end
 """
 HARD = """opaque p : Nat → Prop
 theorem hard (n : Nat) (h : 0 < n) : p n ∧ 1 ≤ n ∧ True := by
@@ -97,7 +122,7 @@ def test_a_draft_keeps_its_outline(drafts, name):
 def test_lean_accepts_the_drafts_and_each_is_reported(drafts, toolchain):
     status, report, text = drafts
     assert (status, judge(toolchain, text)[0]) == (0, []) and text.endswith(side(OTHERS, 1))
-    assert (report["finished"], report["remaining"]) == (len(DRAFTS) + 3, 0)
+    assert (report["finished"], report["remaining"]) == (len(DRAFTS) + 5, 0)
     first = report["files"][0]["declarations"][0]
     assert (first["declaration"], first["goals"]) == ("closers_draft", [])
     assert first["changes"][1] == "replace `ring` with `grind`"
@@ -141,6 +166,59 @@ def test_a_false_have_outlasts_the_mending_of_an_earlier_branch(tactful, tmp_pat
     _, report, after = finished(tactful, tmp_path / "A.lean", text, *QUICK)
     assert after.endswith(text.partition("gone")[2])
     assert report["files"][0]["declarations"][0]["result"] == "false"
+
+
+def test_a_false_have_behind_a_failing_step_is_not_written_around(tactful, tmp_path):
+    text = (
+        "theorem t (n : Nat) : n ≤ n * n := by\n  rw [Nat.add_comm]\n"
+        "  have h : 1 ≤ n := by omega\n  exact Nat.le_mul_of_pos_left n h\n"
+    )
+    _, report, after = finished(tactful, tmp_path / "A.lean", text, *QUICK)
+    (found,) = report["files"][0]["declarations"]
+    assert (after, found["counterexample"]) == (text, {"values": {"n": "0"}, "theorem": False})
+    assert "have h : 1 ≤ n" in found["message"]
+
+
+AWKWARD = """opaque p : Nat → Prop
+theorem a (n : Nat) : p n ∧ n = n := ⟨by ⟪simp [gone]‖sorry⟫, by rfl⟩⟪‖
+  -- simp [gone]⟫
+theorem b : p 0 := by
+  ⟪bogus "q
+  r"‖-- bogus "q
+  -- r"
+  sorry⟫
+theorem c (n : Nat) : 0 ≤ n := by
+  have h : n < 3 := by -- claim
+    ⟪omega‖-- omega
+    sorry⟫
+  exact Nat.zero_le n
+"""
+
+
+def test_with_partial_each_note_finds_a_place(tactful, tmp_path):
+    _, report, after = finished(tactful, tmp_path / "A.lean", side(AWKWARD, 0), "--partial", *QUICK)
+    assert (after, report["files"][0]["errors"]) == (side(AWKWARD, 1), [])
+
+
+def test_a_proof_in_lean_3_is_not_translated_by_half(tactful, tmp_path):
+    text = "opaque p : Prop\ntheorem t : p ∧ True :=\n"
+    text += "begin\n  split,\n  { simp },\n  { trivial },\nend\n"
+    status, report, after = finished(tactful, tmp_path / "A.lean", text, *QUICK)
+    assert (status, after, report["files"][0]["declarations"][0]["changes"]) == (1, text, [])
+
+
+def test_a_tactic_below_an_empty_line_is_translated_and_no_placeholder_stays(tactful, tmp_path):
+    text = "example (a : Nat) : a < a + 1 := by\n  have h := a\n\n  linarith\n"
+    unknown = "example (a : Nat) : a = a := by\n  foo\n"
+    status, _, after = finished(tactful, tmp_path / "A.lean", text + unknown, *QUICK, "--time", 30)
+    assert status == 0 and after.startswith(text.replace("linarith", "omega"))
+    assert "done" not in after
+
+
+def test_mathlibs_sign_for_the_numbers_is_named_as_the_cause(tactful, tmp_path):
+    text = "theorem t (n : ℕ) : n < n + 1 := by\n  induction n <;> linarith\n"
+    _, report, after = finished(tactful, tmp_path / "A.lean", text, *QUICK)
+    assert after == text and "own name is Nat" in report["files"][0]["declarations"][0]["message"]
 
 
 def test_nothing_is_translated_where_lean_cannot_check_it(tactful, tmp_path):

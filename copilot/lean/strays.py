@@ -26,12 +26,6 @@ def resembles_command(word: str) -> bool:
     return any(resembles(word, keyword) for keyword in _COMMANDS)
 
 
-def may_begin_command(word: str) -> bool:
-    """`open` and `set_option` are tactics too, but may as well begin the next command."""
-    is_slip = len(word) > 3 and word != "induction" and resembles_command(word)
-    return is_slip or word in _COMMANDS or word[0] in "#@"
-
-
 def indent(text: str, offset: int) -> int:
     before = text[line_start(text, offset) : offset]
     return len(before) - len(before.lstrip())
@@ -55,7 +49,11 @@ def is_within_proof(command: Command, start: int, stop: int) -> bool:
         return False
     blanked = code(text[:stop])
     for line in re.compile(r"^( *)(\S[\w']*)", re.M).finditer(blanked, line_start(text, start)):
-        if line.start(2) >= start and (may_begin_command(line[2]) or len(line[1]) <= margin):
+        word = line[2]
+        # `open` and `set_option` are tactics too, but may as well begin the next command.
+        is_slip = len(word) > 3 and word != "induction" and resembles_command(word)
+        is_command = is_slip or word in _COMMANDS or word[0] in "#@"
+        if line.start(2) >= start and (is_command or len(line[1]) <= margin):
             return False
     return True
 

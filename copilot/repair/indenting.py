@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 
-from copilot.lean.strays import may_begin_command
+from copilot.lean.strays import is_within_proof
 from copilot.lean.syntax import Command
 from copilot.lean.textual.source import code, headings
 from copilot.lean.workspace import Workspace
@@ -18,14 +19,15 @@ def unindented(command: Command) -> list[Edit]:
     text, blanked, by = command.text, code(command.text), command.tokens[-1]
     stop = next((it.start for it in headings(text) if it.start > by.stop), len(text))
     edits, count = [], 0
-    for line in re.compile(r"^ *(\S[\w']*)", re.M).finditer(text, by.stop, stop):
-        word, is_code = line[1], blanked[line.start(1)] != " "
-        is_apart = line[0] == word and text.endswith("\n\n", 0, line.start())
-        if is_apart or (is_code and may_begin_command(word)):
+    for line in re.compile(r"^ *(\S).*", re.M).finditer(text, by.stop, stop):
+        edit = Edit(line.start(), line.start(), "  ")
+        indented = replace(command, text=edit.applied_to(text))
+        is_apart = text.endswith("\n\n", 0, line.start(1))
+        if is_apart or not is_within_proof(indented, line.start(), line.end() + len(edit.text)):
             break
-        edits.append(Edit(line.start(), line.start(), "  "))
+        edits.append(edit)
         # A comment below the last tactic may be about the next declaration.
-        count = len(edits) if is_code else count
+        count = count if blanked[line.start(1)] == " " else len(edits)
     return edits[:count]
 
 
@@ -36,7 +38,16 @@ async def indenting(
     if not re.search(r"\bby *\n\S", code(text)):
         return []
     commands = await workspace.outline(path, text)
-    lots = {it.node.start: unindented(it) for it in commands if wanted(it.node.start)}
+    starts = [it.node.start for it in commands if it.failure is None and it.tokens]
+    lots = {
+        it.node.start: [
+            edit
+            for edit in unindented(it)
+            if not any(it.node.start < start <= edit.start for start in starts)
+        ]
+        for it in commands
+        if wanted(it.node.start)
+    }
     edits = [edit for lot in lots.values() for edit in lot]
     now = await workspace.outline(path, applied(edits, text)) if edits else []
     read = {it.node.start for it in now if it.tokens and it.tokens[-1].text != "by"}

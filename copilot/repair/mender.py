@@ -83,7 +83,8 @@ class Mender:
                 draft = await self._first_without_errors(draft, [*successors(draft, warning)])
         for start in reversed([step.start for step in draft.steps if step.keyword == PLACEHOLDER]):
             step = next(step for step in draft.steps if step.start == start)
-            old, edit = draft.amended.was(start, step.stop), removing(draft.command, step, step)
+            old = draft.amended.was(*draft.amended.widened(start, step.stop))
+            edit = removing(draft.command, step, step)
             if edit and old != PLACEHOLDER:
                 removal = Change(edit, "removal", f"remove {brief(old)}")
                 draft = await self._first_without_errors(draft, [removal])
