@@ -200,6 +200,17 @@ def test_with_partial_each_note_finds_a_place(tactful, tmp_path):
     assert (after, report["files"][0]["errors"]) == (side(AWKWARD, 1), [])
 
 
+def test_a_branch_that_stays_broken_is_not_lost_when_its_neighbour_moves(tactful, tmp_path):
+    text = (
+        "opaque p : Nat → Prop\naxiom zero : p 0\naxiom one : p 1\n"
+        "theorem t : (p 0 ∧ 1 = 1) ∧ p 1 := by\n"
+        "  constructor\n  · have h : p 2 := by simp [precious]\n    exact one\n"
+        "  · exact ⟨zero, rfl⟩\n"
+    )
+    _, _, after = finished(tactful, tmp_path / "A.lean", text, *QUICK)
+    assert "precious" in after and "sorry" not in after
+
+
 def test_a_proof_in_lean_3_is_not_translated_by_half(tactful, tmp_path):
     text = "opaque p : Prop\ntheorem t : p ∧ True :=\n"
     text += "begin\n  split,\n  { simp },\n  { trivial },\nend\n"

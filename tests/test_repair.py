@@ -44,6 +44,10 @@ CASES = {
     "needless_name": "(n : Nat) : n ≤ n + 1 := by\n  simp⟪ [nope]‖⟫",
     "gone_case": "(n : Nat) : 0 ≤ n := by\n  cases n with\n  | zero => simp\n"
     "  | succ k => simp⟪\n  | third => simp‖⟫",
+    "goal_order": ": f 0 = 1 ∧ f 1 = 2 := by\n  constructor\n"
+    "  · exact ⟪f_one‖f_zero⟫\n  · exact ⟪f_zero‖f_one⟫",
+    "goal_number": ": f 0 = 1 ∧ 1 = 1 := by\n  refine ⟨?vc1, ?vc2⟩\n"
+    "  case ⟪vc2‖vc1⟫ => exact f_zero\n  all_goals rfl",
     "beside_sorry": ": p 0 ∧ f 0 = 1 := by\n  refine ⟨by sorry, by rw [⟪f_zer‖f_zero⟫]⟩",
     "equations": ": ∀ n, n < 2 → f n = n + 1\n  | 0, _ => ⟪f_zer‖f_zero⟫\n  | 1, _ => f_one",
 }

@@ -3,16 +3,20 @@
 import itertools
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
 from rapidfuzz import fuzz
 
 from copilot.lean.names import IDENTIFIER, name_parts
 from copilot.lean.syntax import IDENT, Syntax
+from copilot.lean.tactics import Tactic
 from copilot.repair.dialects import items
 from copilot.repair.draft import Change, Draft, Fault
 from copilot.repair.spots import Spot
 from copilot.text import Edit, column, line_end
 
+MOST_CASES = 2
+_BY_PLACE = ("·", ".", "next")
 _ALTERNATIVES = ("Tactic.inductionAlt", "Term.matchAlt")
 _UNMATCHED = re.compile(r"Missing cases:\n(.+)")
 
@@ -100,3 +104,31 @@ def retaggings(draft: Draft, fault: Fault, spot: Spot | None) -> Iterator[Change
     for tag in dict.fromkeys([*short, *tags, "_"]):
         edit = Edit(token.start, token.stop, tag)
         yield Change(edit, "name", f"replace the tag {lost} with {tag}", True)
+
+
+def _numbered(step: Tactic) -> Iterator[Change]:
+    tag = step.node.tokens[1]
+    found = re.fullmatch(r"(\D+)(\d+)", tag.text)
+    taken = {it.node.tokens[1].text for it in step.block.tactics if it.keyword == "case"}
+    for shift in (1, -1) if found else ():
+        assert found
+        if (new := f"{found[1]}{int(found[2]) + shift}") not in taken:
+            summary = f"replace the tag {tag.text} with {new}"
+            yield Change(Edit(tag.start, tag.stop, new), "pattern", summary)
+
+
+def reassignments(draft: Draft, fault: Fault) -> Iterator[Change]:
+    """The goals may come in another order, so that a proof now meets its neighbour's goal."""
+    steps = [fault.step, *fault.step.earlier] if fault.step else []
+    cases = (step for step in steps if step.keyword == "case" and step.node.tokens[1:])
+    for step in itertools.islice(cases, MOST_CASES):
+        yield from _numbered(step)
+    around = (step for step in steps if step.keyword in _BY_PLACE and step.stop >= fault.at)
+    for step in itertools.islice(around, 1):
+        for other in step.block.tactics[step.block.tactics.index(step) + 1 :][:1]:
+            fails = any(other.start <= it.at <= other.stop for it in draft.faults)
+            if fails and other.keyword in _BY_PLACE:
+                pairs = (step, other), (other, step)
+                edits = [Edit(a.start, a.stop, draft.text[b.start : b.stop]) for a, b in pairs]
+                change = Change.of(edits, draft.text, "pattern", "exchange the proofs of two goals")
+                yield replace(change, likely=False)

@@ -70,7 +70,8 @@ class Checker:
             return after
         if len(verdict.errors) - len(after.faults) > len(draft.verdict.errors) - len(draft.faults):
             return None
-        if not gap and len(after.command.sorries) > len(draft.command.sorries):
+        # A gap's `sorry` that is moved or copied would pass for the author's, whose text it hides.
+        if not gap and _own_sorries(after) > _own_sorries(draft):
             return None
         lemmas = await unproved_among(self.site, verdict.leans)
         if not all([await self._is_authors(lemma) for lemma in lemmas]):
@@ -150,6 +151,10 @@ class Checker:
                         yield change
                     seen.add(keys)
             waiting = waiting[max(len(outcomes), 1) :]
+
+
+def _own_sorries(draft: Draft) -> int:
+    return len(draft.command.sorries) - len(draft.gaps)
 
 
 def _is_screenable(draft: Draft, start: int, stop: int) -> bool:

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from copilot.lean.tactics import Tactic
 from copilot.repair.arguments import rearrangements, shorter_tuples
-from copilot.repair.cases import adding, copies, retaggings
+from copilot.repair.cases import adding, copies, reassignments, retaggings
 from copilot.repair.checker import Checker
 from copilot.repair.dialects import PLACEHOLDER
 from copilot.repair.draft import Change, Draft
@@ -67,6 +67,7 @@ class Proposals:
             yield await rearrangements(draft, fault, spot), step, checker.clock.now() + soon - began
         if fault.is_misfit:
             yield await variants(checker.engine, checker.site.scope, draft, fault), None, deadline
+        yield [*reassignments(draft, fault)], None, deadline
         yield [*explicit_cases(draft, fault), *reorderings(draft, fault)], None, deadline
         yield [*renumberings(draft, fault)], None, checker.clock.now() + soon - began
         probe = fault.missing_case and adding(draft, fault, f"{fault.missing_case} => skip")
