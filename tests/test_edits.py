@@ -12,7 +12,7 @@ from editor import Editor, RequestError, apply, judge
 from test_repair import code_actions
 
 from copilot.engine.amended import Amended
-from copilot.engine.edits import check_edits
+from copilot.engine.edits import breaks_only, check_edits
 from copilot.files import lean_files
 from copilot.lean.workspace import Workspace
 from copilot.text import Edit
@@ -191,6 +191,7 @@ def test_the_check_refuses_all_but_a_change_to_the_proof(tmp_path):
         replacing("rfl", "rfl\ndef extra := 2"): False,
         replacing("rfl", "stop rfl"): False,
         replacing("rfl", "native_decide"): False,
+        replacing("rfl", "set_option debug.skipKernelTC true in rfl"): False,
     }
 
     async def check():
@@ -203,6 +204,26 @@ def test_the_check_refuses_all_but_a_change_to_the_proof(tmp_path):
             await workspace.close()
 
     assert asyncio.run(check()) == edits
+
+
+def test_the_authors_text_comes_back_only_if_the_other_branches_still_hold(tmp_path):
+    form = "theorem t : 1 = 1 ∧ 2 = 2 := by\n  constructor\n  {}\n  rfl\ndef next := 1\n"
+    start = form.index("{}")
+    olds = {"· exact gone": True, "· gone_tactic": True, "all_goals rfl": False}
+
+    async def check():
+        workspace, verdicts = Workspace(), {}
+        try:
+            for old in ["sorry", *olds]:
+                async with workspace.open(tmp_path / "A.lean", form.format(old), 0, 1) as site:
+                    verdicts[old] = site.baseline
+        finally:
+            await workspace.close()
+        return verdicts
+
+    verdicts = asyncio.run(check())
+    for old, holds in olds.items():
+        assert breaks_only(verdicts["sorry"], verdicts[old], [(start, start + len(old))]) == holds
 
 
 @pytest.fixture(scope="module")

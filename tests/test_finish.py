@@ -5,12 +5,14 @@ import re
 import shutil
 import subprocess
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from editor import Editor, RequestError, apply, judge
 from test_repair import side
 
 from benchmarks.finish import statements
+from copilot.repair.clock import MOST_UNCOUNTED, Clock
 
 GOALS = Path(__file__).parent / "goals"
 QUICK = ["--time", 1, "--without=model", "--without=memory", "--without=premises"]
@@ -202,10 +204,9 @@ def test_with_partial_each_note_finds_a_place(tactful, tmp_path):
 
 def test_a_branch_that_stays_broken_is_not_lost_when_its_neighbour_moves(tactful, tmp_path):
     text = (
-        "opaque p : Nat → Prop\naxiom zero : p 0\naxiom one : p 1\n"
-        "theorem t : (p 0 ∧ 1 = 1) ∧ p 1 := by\n"
-        "  constructor\n  · have h : p 2 := by simp [precious]\n    exact one\n"
-        "  · exact ⟨zero, rfl⟩\n"
+        "opaque p : Nat → Prop\naxiom secret (n : Nat) : n * n * n = 1003003001 → p 0\n"
+        "theorem t : p 0 ∧ p 2 := by\n  constructor\n"
+        "  · have h : p 2 := by simp [precious]\n    exact h\n  · exact secret 1001 rfl\n"
     )
     _, _, after = finished(tactful, tmp_path / "A.lean", text, *QUICK)
     assert "precious" in after and "sorry" not in after
@@ -320,3 +321,24 @@ def test_the_request_gives_edits_and_what_is_left(tmp_path):
         assert (goal["result"], goal["range"]["start"]["line"], done["errors"]) == ("false", 13, [])
         with pytest.raises(RequestError, match="named nope"):
             editor.request("tactful/finish", {**at, "names": ["nope"]})
+
+
+def test_without_the_plugin_names_are_replaced_and_sorries_filled(tactful, tmp_path, broken_plugin):
+    marked = (
+        "opaque p : Prop\ntheorem one (n : Nat) : 0 + n = n := by\n  rw [Nat.zero_⟪plus‖add⟫]\n"
+        "theorem two (a b : Nat) (h : a < b) : a ≤ b ∧ p := by\n"
+        "  constructor\n  · ⟪sorry‖omega⟫\n  · exact gone -- hard\n"
+    )
+    (path := tmp_path / "A.lean").write_text(side(marked, 0), "utf-8")
+    done = tactful("finish", path, "--write", "--time", 4, "--without=model", env=broken_plugin)
+    assert (done.returncode, path.read_text("utf-8")) == (1, side(marked, 1))
+
+
+def test_a_slow_check_does_not_use_up_the_time_for_an_error(monkeypatch):
+    passed = [0.0]
+    monkeypatch.setattr("copilot.repair.clock.time", SimpleNamespace(monotonic=lambda: passed[0]))
+    clock = Clock(5.0)
+    for _ in range(MOST_UNCOUNTED + 1):
+        with clock.checking():
+            passed[0] += 6.0
+    assert clock.now() == MOST_UNCOUNTED + 6.0

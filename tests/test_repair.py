@@ -11,6 +11,9 @@ opaque p : Nat → Prop
 axiom f_zero : f 0 = 1
 axiom f_one : f 1 = 2
 axiom p_step {n : Nat} : p n → p (f n)
+def Count := Nat
+opaque g {α : Type} : List α → Nat
+axiom g_twice {α : Type} (l : List α) : g (l ++ l) = 0
 @[deprecated f_zero (since := "2025-01-01")] axiom old_zero : f 0 = 1
 """
 # `⟪old‖new⟫` is what the repair must change. `⟪old‖…⟫` leaves the new text to the search.
@@ -48,6 +51,8 @@ CASES = {
     "  · exact ⟪f_one‖f_zero⟫\n  · exact ⟪f_zero‖f_one⟫",
     "goal_number": ": f 0 = 1 ∧ 1 = 1 := by\n  refine ⟨?vc1, ?vc2⟩\n"
     "  case ⟪vc2‖vc1⟫ => exact f_zero\n  all_goals rfl",
+    "unfolding": "(l : List Count) : @g Nat (l ++ l : List Count) = 0 := by\n"
+    "  ⟪‖set_option backward.isDefEq.respectTransparency false in\n  ⟫rw [g_twice]",
     "beside_sorry": ": p 0 ∧ f 0 = 1 := by\n  refine ⟨by sorry, by rw [⟪f_zer‖f_zero⟫]⟩",
     "equations": ": ∀ n, n < 2 → f n = n + 1\n  | 0, _ => ⟪f_zer‖f_zero⟫\n  | 1, _ => f_one",
 }

@@ -155,19 +155,16 @@ def breaks_only(before: Verdict, after: Verdict, spans: Sequence[Span]) -> bool:
     `before` is of the text with a `sorry` for each part, which Lean has accepted.
     """
     old, new = before.command, after.command
-    # Lean may notice what a part lacks only at the next token.
-    blanked = code(new.text)
-    parts = [(a, len(blanked) - len(blanked[b:].lstrip())) for a, b in spans]
-
-    def is_inside(start: int, stop: int) -> bool:
-        return any(start <= b and a <= stop for a, b in parts)
-
     known = {error.heading for error in before.errors}
-    others = (e for e in after.errors if not is_inside(e.start, e.stop) and e.heading not in known)
-    if any(not _LACKING.match(error.text) for error in others):
-        return False
+    for error in after.errors:
+        is_inside = any(error.start <= stop and start <= error.stop for start, stop in spans)
+        is_expected = error.heading in known or _LACKING.match(error.text)
+        if not (is_inside or is_expected or error.start == new.failure):
+            return False
     if new.failure is not None:
-        return is_inside(new.failure, new.failure)
+        # The parser may notice what a part lacks only at the next token.
+        blanked = code(new.text)
+        return any(a <= new.failure and not blanked[b : new.failure].strip() for a, b in spans)
     has_types = all(after.types.get(name, key) == key for name, key in before.types.items())
     return has_types and len(new.text) - new.end == len(old.text) - old.end
 
