@@ -61,6 +61,8 @@ mutual
   theorem one : 1 + 1 = 2 := by decide⟪; rfl‖⟫
   theorem other (x : Nat) : 0 + x = x := by rw [Nat.zero_⟪plus‖add⟫]
 end
+theorem bare : 2 = 2 := by⟪‖ rfl⟫
+infixl:65 " +++ " => Nat.add
 instance : Inhabited {n : Nat // 0 < n} where
   default := ⟨1, by simp⟪; omega‖⟫⟩
 """
@@ -114,7 +116,7 @@ def test_lean_accepts_the_file_and_its_comments_stay(repaired, toolchain):
     assert text.count(" sorry") == 1 and text.endswith(side(OTHER_DECLARATIONS, 1))
     assert "done" not in text.partition("not_imported")[2]
     report = json.loads(done.stdout)
-    assert (report["mended"], report["remaining"]) == (len(CASES) + 4, 0)
+    assert (report["mended"], report["remaining"]) == (len(CASES) + 5, 0)
     assert report["files"][0]["proofs"][0]["message"] == "replace Nat.add_commute with Nat.add_comm"
 
 

@@ -12,12 +12,14 @@ from copilot.lean.workspace import Workspace
 from copilot.text import Edit, applied, moved
 
 
-def unindented(command: Command) -> list[Edit]:
+async def unindented(workspace: Workspace, path: Path, command: Command) -> list[Edit]:
     """What would indent the lines below an empty `by`, if they do not look like a command."""
     if command.failure is not None or not command.tokens or command.tokens[-1].text != "by":
         return []
     text, blanked, by = command.text, code(command.text), command.tokens[-1]
-    stop = next((it.start for it in headings(text) if it.start > by.stop), len(text))
+    read = (it for it in await workspace.outline(path, text) if it.failure is None and it.tokens)
+    starts = [*(it.node.start for it in read), *(it.start for it in headings(text)), len(text)]
+    stop = min(start for start in starts if start >= by.stop)
     edits, count = [], 0
     for line in re.compile(r"^ *(\S).*", re.M).finditer(text, by.stop, stop):
         edit = Edit(line.start(), line.start(), "  ")
@@ -38,16 +40,8 @@ async def indenting(
     if not re.search(r"\bby *\n\S", code(text)):
         return []
     commands = await workspace.outline(path, text)
-    starts = [it.node.start for it in commands if it.failure is None and it.tokens]
-    lots = {
-        it.node.start: [
-            edit
-            for edit in unindented(it)
-            if not any(it.node.start < start <= edit.start for start in starts)
-        ]
-        for it in commands
-        if wanted(it.node.start)
-    }
+    chosen = (it for it in commands if wanted(it.node.start))
+    lots = {it.node.start: await unindented(workspace, path, it) for it in chosen}
     edits = [edit for lot in lots.values() for edit in lot]
     now = await workspace.outline(path, applied(edits, text)) if edits else []
     read = {it.node.start for it in now if it.tokens and it.tokens[-1].text != "by"}

@@ -75,7 +75,8 @@ async def _survey(
         if failure < start or not (declaration.keyword.text in THEOREMS or in_tactics):
             return [Untouchable(name, whole.faults[0].message)]
         return [Draft(name, verdict, start, line_end(text, failure), own, replaceable)]
-    if unindented(verdict.command) and declaration is verdict.command.declarations[-1]:
+    is_last = declaration is verdict.command.declarations[-1]
+    if is_last and await unindented(workspace, path, verdict.command):
         return [Untouchable(name, Message(start, stop, True, UNINDENTED))]
     messages = (m for m in verdict.messages if own[0] <= m.start <= own[1])
     if not (noted := [m for m in messages if m.error or is_deprecation(m)]):
