@@ -355,9 +355,11 @@ def test_the_search_goes_on_while_the_goal_is_tested(tmp_path, monkeypatch):
 
 def test_a_test_that_ends_the_worker_does_not_end_the_search(tactful, tmp_path):
     (tmp_path / "A.lean").write_text(
-        "def tower : Nat → Nat → Nat | 0, a => a | n + 1, a => tower n (a <<< a)\n"
-        "opaque p : Nat → Prop\n"
-        "example (n : Nat) : 0 < tower (n + 3) 9 ∨ p n := by sorry\n",
+        "def tower (n : Nat) : Nat := Id.run do\n"
+        "  let mut a := n + 2\n"
+        "  for _ in [0:n] do a := a <<< a\n"
+        "  return a\n"
+        "example (n : Nat) : n < tower n := by sorry\n",
         "utf-8",
     )
     done = tactful("prove", tmp_path / "A.lean", "--time", 3, "--without=model", "--json")

@@ -342,3 +342,9 @@ def test_a_slow_check_does_not_use_up_the_time_for_an_error(monkeypatch):
         with clock.checking():
             passed[0] += 6.0
     assert clock.now() == MOST_UNCOUNTED + 6.0
+
+
+def test_an_example_that_is_meant_to_fail_is_not_left_to_do(tactful, tmp_path):
+    text = "/-- error: Unknown identifier `x` -/\n#guard_msgs in\nexample : 1 = 1 := x\n"
+    status, report, after = finished(tactful, tmp_path / "A.lean", text, *QUICK)
+    assert (status, report["remaining"], after) == (0, 0, text)

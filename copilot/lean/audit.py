@@ -67,6 +67,13 @@ def hidden_sorries(
     if not commands:
         return {}
     rejected = {command_at(commands, error.start) for error in errors}
+    # An example that is meant to fail declares nothing that could rest on it.
+    rejected |= {
+        command
+        for command in commands
+        if not any(one.name for one in command.declarations)
+        and any(token.text == "#guard_msgs" for token in command.tokens)
+    }
     shown = {owner(sorry.start) for command in commands for sorry in command.sorries}
     first = {owner(hole): hole for hole in sorted(holes, reverse=True)}
     return {at: of[1] for of, at in first.items() if of not in shown and of[0] not in rejected}
