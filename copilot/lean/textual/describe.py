@@ -110,6 +110,7 @@ class Description:
                     name in self._target.heads,
                     tuple(tuple(part.printed for part in call.parts) for call in calls),
                     int(name not in direct),
+                    is_predicate=constant.is_predicate,
                 )
 
     def _witnesses(self, terms: list[Term]) -> tuple[str, ...]:
