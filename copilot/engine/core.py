@@ -99,6 +99,7 @@ class Engine:
         self.workspace = Workspace(on_status)
         self.retrievers = Retrievers(on_index)
         self._crashers = Crashers()
+        self._underived: set[tuple[Path, str]] = set()
         invariants = Invariants(self._crashers, None if "premises" in without else self.retrievers)
         self.sources = sources or [
             *open_sources(self.retrievers, without),
@@ -138,7 +139,11 @@ class Engine:
                 if scope.has(GOALS):
                     words = identifiers(text[len(scope.text_before) : offset])
                     for name in await scope.call("derivable", sorted(words)):
+                        # Nothing interrupts this. One that has ended Lean is not asked for again.
+                    if (path, name) not in self._underived:
+                        self._underived.add((path, name))
                         await scope.call("derive", name)
+                        self._underived.discard((path, name))
 
     async def holes(self, path: Path, text: str, offset: int, *, nearby: bool) -> list[Hole]:
         commands = await self.workspace.outline(path, text, *surroundings(text, offset))
