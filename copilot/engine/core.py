@@ -140,10 +140,10 @@ class Engine:
                     words = identifiers(text[len(scope.text_before) : offset])
                     for name in await scope.call("derivable", sorted(words)):
                         # Nothing interrupts this. One that has ended Lean is not asked for again.
-                    if (path, name) not in self._underived:
-                        self._underived.add((path, name))
-                        await scope.call("derive", name)
-                        self._underived.discard((path, name))
+                        if (path, name) not in self._underived:
+                            self._underived.add((path, name))
+                            await scope.call("derive", name)
+                            self._underived.discard((path, name))
 
     async def holes(self, path: Path, text: str, offset: int, *, nearby: bool) -> list[Hole]:
         commands = await self.workspace.outline(path, text, *surroundings(text, offset))
