@@ -1,5 +1,6 @@
 """What Lean says of a whole file."""
 
+import re
 from bisect import bisect_right
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -14,6 +15,7 @@ from copilot.lean.textual.site import messages_in
 from copilot.lean.workspace import Workspace
 from copilot.text import Document
 
+_EXPECTS_ERROR = re.compile(r"(?:/--|^)\s*error:|#guard_msgs\s*\([^)]*drop error", re.M)
 HIDDEN = "Lean finds a sorry here that the text does not show, as `stop` or a macro leaves one"
 
 
@@ -73,6 +75,7 @@ def hidden_sorries(
         for command in commands
         if not any(one.name for one in command.declarations)
         and any(token.text == "#guard_msgs" for token in command.tokens)
+        and _EXPECTS_ERROR.search(command.text, command.node.start, command.node.stop)
     }
     shown = {owner(sorry.start) for command in commands for sorry in command.sorries}
     first = {owner(hole): hole for hole in sorted(holes, reverse=True)}
