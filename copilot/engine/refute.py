@@ -58,7 +58,7 @@ async def instance_of(site: Site, goal: Subgoal) -> dict[str, str] | None:
 
 async def testing_of(site: Site, goal: Subgoal) -> Testing:
     """What it means that a test found no counterexample: could it settle the goal even once?"""
-    if not site.scope.has_plugin or COUNTEREXAMPLES in site.scope.off or goal.count > 1:
+    if not site.scope.has(COUNTEREXAMPLES) or goal.count > 1:
         return "not run"
     if await _refute_after(site, goal, _NEGATE) is not None:
         return "passed"
